@@ -1,0 +1,160 @@
+//! Takes out what a person cannot see, and keeps the invisible characters that real writing needs.
+
+use crate::{
+    bytes::{self, after, run_end},
+    edits::Sink,
+    finding::{Class, Hits, Rule, Verdict},
+    unicode::{
+        self, BIDI, EMOJI, HAN, INVISIBLE, JOINING, MATH, PICTOGRAPH, Properties, RIGHT_TO_LEFT, SELECTOR, UNSPACED, is,
+    },
+};
+
+static STRAY: Rule = hidden("hidden.invisible", Verdict::Pass, "invisible or control characters were removed");
+static TERMINAL: Rule = hidden("hidden.terminal_escape", Verdict::Pass, "a terminal escape sequence was removed");
+static OVERRIDE: Rule = hidden(
+    "hidden.bidi",
+    Verdict::Flag,
+    "a direction override, which shows text in another order than it is read, was removed",
+);
+static SPLIT_WORDS: Rule =
+    hidden("hidden.split_words", Verdict::Flag, "invisible characters were removed from inside many words");
+static SMUGGLED: Rule =
+    hidden("hidden.smuggled_text", Verdict::Block, "text written in invisible characters was removed");
+
+/// The subdivision flags that Unicode recommends. Any other run of tags is hidden text.
+const FLAGS: [&str; 3] = ["gbeng", "gbsct", "gbwls"];
+/// Enough to show the owner where to look, and no more.
+const MAX_REPORTS: usize = 100;
+
+const fn hidden(id: &'static str, verdict: Verdict, explanation: &'static str) -> Rule {
+    Rule::new(id, Class::Hidden, verdict, explanation)
+}
+
+pub(super) fn edit(text: &str, hits: &mut Hits, sink: Sink) {
+    let is_special = |byte: u8| (byte >= 0x7F) | (byte < b' ') & (byte != b'\n') & (byte != b'\t');
+    let mut reports = [0; 3];
+    let mut split_words = 0;
+    let mut at = 0;
+    // The last character that was kept, and where the text stood just after it.
+    let mut kept = ('\n', 0);
+    while let Some(start) = if is_special(bytes::byte_at(text.as_bytes(), at)) {
+        Some(at)
+    } else {
+        bytes::find(text.as_bytes(), at, is_special)
+    } {
+        let previous = if start > kept.1 { char::from(text.as_bytes()[start - 1]) } else { kept.0 };
+        let rest = &text[start..];
+        let Some(c) = rest.chars().next() else { return };
+        at = start + c.len_utf8();
+        if matches!(c, '\r' | '\u{85}' | '\u{2028}' | '\u{2029}') {
+            sink(start..at, if rest.starts_with("\r\n") { "" } else { "\n" });
+            kept = ('\n', at);
+        } else if !is(c, INVISIBLE) || belongs(previous, c, text[at..].chars().next().unwrap_or('\n')) {
+            kept = (c, at);
+        } else if let Some(length) = flag_tags(rest).filter(|_| previous == '\u{1F3F4}') {
+            at = start + length;
+            kept = ('\u{E007F}', at);
+        } else {
+            let (mut rule, length) = hidden_run(rest, previous);
+            at = start + length;
+            kept = (previous, at);
+            sink(start..at, "");
+            // Soft hyphens are how pages mark where a long word may break.
+            if rule == &STRAY
+                && c != '\u{AD}'
+                && previous.is_ascii_alphabetic()
+                && bytes::byte_at(text.as_bytes(), at).is_ascii_alphabetic()
+            {
+                split_words += 1;
+                rule = if split_words >= 4 { &SPLIT_WORDS } else { rule };
+            }
+            reports[rule.verdict as usize] += 1;
+            if reports[rule.verdict as usize] <= MAX_REPORTS {
+                hits.push(rule, start..at);
+            }
+        }
+    }
+}
+
+/// Whether invisible `c` does its proper job between its neighbours. One in a row is all that any job takes.
+fn belongs(previous: char, c: char, next: char) -> bool {
+    let (before, after) = (Properties::of(previous), Properties::of(next));
+    let follows = |wanted| before.any(wanted) && !before.any(INVISIBLE);
+    let precedes = |wanted| after.any(wanted) && !after.any(INVISIBLE);
+    match c {
+        '\u{200D}' if (follows(PICTOGRAPH) || previous == '\u{FE0F}') && precedes(PICTOGRAPH) => true,
+        '\u{200C}' | '\u{200D}' => follows(JOINING) || !before.any(INVISIBLE) && precedes(JOINING),
+        '\u{FE0E}' | '\u{FE0F}' if previous.is_ascii() => follows(EMOJI) && next == '\u{20E3}',
+        '\u{FE0E}' | '\u{FE0F}' => follows(EMOJI | PICTOGRAPH),
+        '\u{180B}'..='\u{180F}' | '\u{34F}' => follows(JOINING),
+        '\u{FE00}'..='\u{FE02}' => follows(HAN | MATH | JOINING),
+        // Registered ideographic variants are numbered from the first selector, and stay far below 32.
+        '\u{E0100}'..='\u{E011F}' => follows(HAN),
+        '\u{200B}' => follows(UNSPACED) && precedes(UNSPACED) && !before.any(HAN),
+        '\u{200E}' | '\u{200F}' | '\u{61C}' => {
+            follows(RIGHT_TO_LEFT) || !before.any(INVISIBLE) && precedes(RIGHT_TO_LEFT)
+        }
+        // Function application, and invisible times, comma and plus.
+        '\u{2061}'..='\u{2064}' => !before.any(INVISIBLE) && (follows(MATH) || precedes(MATH) || next == '('),
+        // Hieroglyph, shorthand and music layout.
+        '\u{13430}'..='\u{1343F}' => matches!(previous, '\u{13000}'..='\u{1342F}'),
+        _ => false,
+    }
+}
+
+/// The length of the tags that turn a black flag into a real one.
+fn flag_tags(text: &str) -> Option<usize> {
+    let mut tags = text.chars();
+    let code: String = tags.by_ref().take(5).map(unicode::untagged).collect::<Option<_>>()?;
+    (FLAGS.contains(&&*code) && tags.next() == Some('\u{E007F}')).then_some(6 * 4)
+}
+
+/// The run of invisible characters that `text` begins with, and what it amounts to.
+fn hidden_run(text: &str, previous: char) -> (&'static Rule, usize) {
+    if let Some(length) = terminal_escape(text) {
+        return (&TERMINAL, length);
+    }
+    let (mut length, mut carriers, mut kinds, mut overrides) = (0, 0, 0, false);
+    let mut last = previous;
+    for c in text.chars().take_while(|&c| is(c, INVISIBLE) && c != '\u{85}') {
+        if length > 0 && terminal_escape(&text[length..]).is_some() {
+            break;
+        }
+        carriers += usize::from(unicode::untagged(c).is_some() || is(c, SELECTOR) && c != last);
+        kinds += usize::from(c != last && !c.is_control() && !is(c, BIDI));
+        overrides |= matches!(c, '\u{202D}' | '\u{202E}');
+        (length, last) = (length + c.len_utf8(), c);
+    }
+    // Two kinds of zero-width character, alternating, are enough to write in binary.
+    let rule = if carriers >= 4 || kinds >= 16 {
+        &SMUGGLED
+    } else if overrides {
+        &OVERRIDE
+    } else {
+        &STRAY
+    };
+    (rule, length)
+}
+
+/// The length of the ECMA-48 sequence that `text` begins with.
+pub(crate) fn terminal_escape(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    match bytes {
+        [0x1B, b'[', ..] | [0xC2, 0x9B, ..] => {
+            let end = run_end(after(bytes, 0, 64), 2, |byte| matches!(byte, 0x20..=0x3F));
+            Some(end + usize::from(matches!(bytes.get(end), Some(0x40..=0x7E))))
+        }
+        // A string runs to its terminator. Without one on the line, only its opening goes.
+        [0x1B, b']' | b'P' | b'X' | b'^' | b'_', ..] | [0xC2, 0x90 | 0x98 | 0x9D..=0x9F, ..] => {
+            let end = run_end(bytes, 2, |byte| !matches!(byte, 0x07 | 0x1B | b'\n' | 0xC2));
+            Some(match &bytes[end..] {
+                [0x07, ..] => end + 1,
+                [0x1B, b'\\', ..] | [0xC2, 0x9C, ..] => end + 2,
+                _ => 2,
+            })
+        }
+        [0x1B, 0x20..=0x2F, 0x30..=0x7E, ..] => Some(3),
+        [0x1B, 0x30..=0x7E, ..] => Some(2),
+        _ => None,
+    }
+}
