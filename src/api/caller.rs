@@ -12,7 +12,11 @@ use serde::de::DeserializeOwned;
 use worker::Env;
 
 use super::Context;
-use crate::{d1::directory, http::problem_of, objects};
+use crate::{
+    d1::{directory, schema},
+    http::problem_of,
+    objects,
+};
 
 /// An agent whose signature is valid. Its object has yet to check that the request is current and unused.
 #[must_use = "a signed request must reach the object, to spend its nonce"]
@@ -26,7 +30,12 @@ impl<'a> Caller<'a> {
     pub(super) async fn of(Context { request, env, .. }: &Context<'a>) -> Result<Self, Failure> {
         let claim = Claim::of(*request, &request.body).map_err(Problem::from)?;
         let unknown = || Failure::refused(Code::UnknownKey, "no agent has this key; register it with POST /v1/agents");
-        let (handle, key) = directory::owner_of(env, claim.keyid()).await?.ok_or_else(unknown)?;
+        let owner = directory::owner_of(env, claim.keyid()).await;
+        if owner.is_err() {
+            // A missing table is the likeliest cause, and one that the caller can be told.
+            schema::check(env).await?;
+        }
+        let (handle, key) = owner?.ok_or_else(unknown)?;
         Ok(Self { handle, signature: claim.verify(&key).map_err(Problem::from)?, env })
     }
 

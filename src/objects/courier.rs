@@ -18,8 +18,6 @@ use worker::{Env, State};
 use super::sql::Sqlite;
 use crate::{d1, log, model, platform};
 
-/// The runtime queues connections past six, and the wait would count against their deadlines.
-const MODEL_CALLS_AT_ONCE: usize = 4;
 /// When the alarm looks again at work that was under way, in case the object was reset meanwhile.
 const RECHECK: Duration = Duration::from_secs(10);
 /// For D1 and other objects. Model calls have the operator's deadline.
@@ -88,9 +86,7 @@ impl Courier {
             if due_at > now {
                 return due_at;
             }
-            let has_room =
-                !lane.asks_model() || busy.iter().filter(|lane| lane.asks_model()).count() < MODEL_CALLS_AT_ONCE;
-            if has_room && busy.insert(lane.clone()) {
+            if lane.has_room(&busy) && busy.insert(lane.clone()) {
                 self.state.wait_until(Box::pin(Rc::clone(self).work(lane)));
             }
             now + RECHECK

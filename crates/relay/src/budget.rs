@@ -37,6 +37,7 @@ pub struct Reservation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Denial {
     /// The call may fit once those under way are settled.
     Busy,

@@ -57,7 +57,7 @@ pub fn inspect(text: &str, model: Option<&Model>) -> Result<Next, Detention> {
     if scan.verdict == Verdict::Block {
         return Err(Detention { cause: Hold::Risk, rules });
     }
-    let (facts, flagged) = (filter::facts::read(&scan), scan.verdict == Verdict::Flag);
+    let (facts, flagged) = (filter::facts::read(text, &scan.findings), scan.verdict == Verdict::Flag);
     match model {
         None => {
             let extract = Extract { level: Level::Closed, flagged, facts, summary: None, requests: Vec::new() };

@@ -8,7 +8,7 @@ mod tokens;
 use lazaretto_protocol::facts::{Facts, Intent, LeftOut, Topic};
 use tokens::{Cursor, Token, Word};
 
-use crate::{Channel, Class, Scan, Verdict, clean::links, unicode};
+use crate::{Channel, Class, Finding, Verdict, clean::links, unicode};
 
 const MAX_VALUES: usize = 8;
 /// Ids and domains are the only strings in which a peer chooses the characters.
@@ -17,31 +17,34 @@ pub const MAX_ID_LENGTH: usize = 20;
 pub const MAX_DOMAINS: usize = 3;
 pub const MAX_DOMAIN_LENGTH: usize = 40;
 
-/// `scan` is that of the message, on `Channel::Message`.
-pub fn read(scan: &Scan) -> Facts {
+/// `findings` are those of `message`.
+pub fn read(message: &str, findings: &[Finding]) -> Facts {
+    let masked = crate::mask_secrets(message, findings);
+    // With its links whole: a bare domain is not always known for one.
+    let text = crate::normalise(&masked, Channel::Content);
     let mut facts = Facts { left_out: vec![LeftOut::FreeText], ..Facts::default() };
-    let mut prose = String::with_capacity(scan.text.len());
+    let mut prose = String::with_capacity(text.len());
     let mut copied = 0;
-    for link in links::find(&scan.text) {
-        fold_into(&mut prose, &scan.text[copied..link.range.start]);
+    for link in links::find(&text) {
+        fold_into(&mut prose, &text[copied..link.range.start]);
         copied = link.range.end;
         leave_out(&mut facts, LeftOut::Links);
-        if let Some(domain) = link.domain {
+        if let Some(domain) = link.domain.filter(|domain| !facts.link_domains.contains(domain)) {
             let fits = domain.len() <= MAX_DOMAIN_LENGTH
                 && facts.link_domains.len() < MAX_DOMAINS
                 && is_harmless_name(&domain);
             add(&mut facts, |facts| &mut facts.link_domains, fits.then_some(domain));
         }
     }
-    fold_into(&mut prose, &scan.text[copied..]);
+    fold_into(&mut prose, &text[copied..]);
 
     let tokens = tokens::tokenize(&prose);
     read_values(&prose, &tokens, &mut facts);
     read_purpose(&tokens, &mut facts);
-    if scan.text.contains("```") {
+    if text.contains("```") {
         leave_out(&mut facts, LeftOut::Code);
     }
-    if scan.findings.iter().any(|finding| finding.rule.class == Class::Hidden) {
+    if findings.iter().any(|finding| finding.rule.class == Class::Hidden) {
         leave_out(&mut facts, LeftOut::Hidden);
     }
     facts

@@ -2,7 +2,7 @@
 //!
 //! Rows are in lanes. A lane is worked in order, and one that is stuck holds up no other.
 
-use std::{fmt, ops::RangeInclusive};
+use std::{collections::HashSet, fmt, ops::RangeInclusive};
 
 use chrono::TimeDelta;
 use lazaretto_protocol::{Handle, Timestamp, api::Page, audit};
@@ -16,6 +16,8 @@ const AUDIT_DELAY: TimeDelta = TimeDelta::seconds(1);
 /// At most 4 KB a row, which keeps a batch under D1's 2 MB for a value.
 const AUDIT_BATCH: u32 = 400;
 const PARCEL_BATCH: u32 = 8;
+/// The runtime queues connections past six, and the wait would count against their deadlines.
+const MODEL_CALLS_AT_ONCE: usize = 4;
 const LONGEST_BACK_OFF: TimeDelta = TimeDelta::minutes(5);
 /// After this many failed probes, a message in the backlog lets the others try.
 const PROBES_IN_A_ROW: u32 = 4;
@@ -143,13 +145,12 @@ impl<S: Storage> Ledger<'_, S> {
                 let (through, parcels) = self.rows_of(lane, 0, PARCEL_BATCH)?;
                 return Ok(through.map(|through| Job::HandOver { to: to.clone(), parcels, through }));
             }
-            Lane::Screening(_) => self.rows_of(lane, 0, 1)?.1.pop(),
-            Lane::Backlog => self.storage.row(
+                        Lane::Backlog if self.record.outage.is_some() => self.storage.row(
                 "SELECT payload FROM outbox WHERE lane = 'backlog' AND seq = coalesce(
                     (SELECT seq FROM outbox WHERE lane = 'backlog' AND failures < ? ORDER BY seq LIMIT 1),
                     (SELECT seq FROM outbox WHERE lane = 'backlog' ORDER BY failures, seq LIMIT 1))",
-                &[PROBES_IN_A_ROW.into()],
-            )?,
+                &[PROBES_IN_A_ROW.into()])?,
+Lane::Screening(_) | Lane::Backlog => self.rows_of(lane, 0, 1)?.1.pop(),
         };
         Ok(arrival.map(|arrival| self.open_case(arrival)).transpose()?.flatten().map(Job::AskModel))
     }
@@ -170,8 +171,15 @@ impl<S: Storage> Ledger<'_, S> {
 }
 
 impl Lane {
-    pub fn asks_model(&self) -> bool {
-        matches!(self, Self::Screening(_) | Self::Backlog)
+    /// Whether this lane may start a job while the `busy` ones have theirs under way.
+    pub fn has_room(&self, busy: &HashSet<Self>) -> bool {
+        let model_calls = busy.iter().filter(|lane| matches!(lane, Self::Screening(_) | Self::Backlog)).count();
+        match self {
+            Self::Audit | Self::Peer(_) => true,
+            Self::Screening(_) => model_calls < MODEL_CALLS_AT_ONCE,
+            // A message can be moved here during its call, which must not be paid for twice.
+            Self::Backlog => model_calls == 0,
+        }
     }
 
     fn parse(name: &str) -> Option<Self> {

@@ -153,7 +153,6 @@ impl<S: Storage> Ledger<'_, S> {
         Case { arrival, inspected }: Case,
         answer: Result<Answer, Mishap>,
     ) -> Result<Option<Mishap>, Failure> {
-        // A case can be opened twice, if it was moved to the backlog during its first call.
         let Some(State::Waiting { attempts, hold }) = self.state_of(&arrival.id)? else { return Ok(None) };
         // Nothing enters a paused inbox, so the model will be asked again.
         if self.record.paused {
