@@ -6,7 +6,7 @@ use futures_util::future::{Either, select};
 use lazaretto_protocol::Timestamp;
 use lazaretto_relay::{
     settings::{BadSetting, Settings},
-    storage::Fault,
+    storage::{Failure, Fault},
 };
 use wasm_bindgen::JsValue;
 use worker::{Date, Delay, Env, js_sys::Reflect};
@@ -39,6 +39,11 @@ pub async fn within<T>(deadline: Duration, work: impl Future<Output = T>) -> Opt
         Either::Left((outcome, _)) => Some(outcome),
         Either::Right(_) => None,
     }
+}
+
+/// For D1 and other objects. Model calls have the operator's deadline.
+pub async fn in_time<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    within(Duration::from_secs(30), work).await.unwrap_or_else(|| Err(fault("no answer in time").into()))
 }
 
 pub fn fault(error: impl ToString) -> Fault {

@@ -21,9 +21,11 @@ use crate::{
     (status = 200, body = Agent, description = "This key had already registered this handle"),
 ))]
 pub(super) async fn register(Context { request, env, settings }: &Context<'_>) -> Outcome {
-    let (handle, key) = intake::registration(&request.body, settings)?;
+    let (handle, key) = intake::registration(&request.body)?;
     let signature = Claim::of(*request, &request.body).and_then(|claim| claim.verify(&key)).map_err(Problem::from)?;
     d1::schema::require(env).await?;
+    registration::spend_nonce(env, signature.stamp()).await?;
+    intake::admit_handle(&handle, settings)?;
     let applicant = registration::Applicant { handle: &handle, key, address: request.header("cf-connecting-ip") };
     let is_new = registration::claim(env, applicant, signature.stamp(), settings.registrations_per_hour).await?;
     let command = Command::Register { salt: format!("{:032x}", platform::random()?) };

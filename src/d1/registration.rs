@@ -24,7 +24,6 @@ pub struct Applicant<'a> {
 
 /// True if the handle is newly the key's, and false if it already was.
 pub async fn claim(env: &Env, applicant: Applicant<'_>, stamp: &Stamp, per_hour: u32) -> Result<bool, Failure> {
-    spend_nonce(env, stamp).await?;
     let now = platform::now().timestamp_millis();
     let (address, x) = (network(applicant.address.as_deref()), applicant.key.to_string());
     let (handle, keyid) = (|| applicant.handle.as_str().into(), || stamp.keyid.as_str().into());
@@ -63,7 +62,7 @@ pub async fn claim(env: &Env, applicant: Applicant<'_>, stamp: &Stamp, per_hour:
     }
 }
 
-async fn spend_nonce(env: &Env, stamp: &Stamp) -> Result<(), Failure> {
+pub async fn spend_nonce(env: &Env, stamp: &Stamp) -> Result<(), Failure> {
     let now = platform::now();
     let expires_at = stamp.last_second().min(now.timestamp() + LONGEST_NONCE_SECONDS);
     let statements = [

@@ -1,6 +1,6 @@
 //! The object that owns one agent's state. It is named by the agent's handle.
 
-use std::rc::Rc;
+use std::{rc::Rc, time::Duration};
 
 use lazaretto_protocol::Handle;
 use lazaretto_relay::{
@@ -10,11 +10,16 @@ use lazaretto_relay::{
 use worker::{DurableObject, Env, Request, Response, State, durable_object};
 
 use super::courier::Courier;
+use crate::{log, platform};
 
 #[durable_object(alarm)]
 pub struct Agent {
     courier: Result<Rc<Courier>, Fault>,
+    storage: worker::Storage,
 }
+
+/// When an object that could not start, for a bad variable say, looks again.
+const RESTART_AFTER: Duration = Duration::from_secs(60);
 
 pub async fn call(env: &Env, agent: &Handle, call: Call) -> Result<String, Failure> {
     super::call(env, "AGENTS", agent.as_str(), &(agent, call)).await
@@ -22,23 +27,25 @@ pub async fn call(env: &Env, agent: &Handle, call: Call) -> Result<String, Failu
 
 impl DurableObject for Agent {
     fn new(state: State, env: Env) -> Self {
-        Self { courier: Courier::new(state, env).map(Rc::new) }
+        Self { storage: state.storage(), courier: Courier::new(state, env).map(Rc::new) }
     }
 
     async fn fetch(&self, request: Request) -> worker::Result<Response> {
         let answer = async {
             let (handle, call): (Handle, Call) = super::read_call(request).await?;
-            let courier = self.courier.as_ref().map_err(Fault::clone)?;
-            let answer = courier.agent().answer(&handle, call);
-            courier.dispatch().await;
-            answer
+            self.courier.as_ref().map_err(Fault::clone)?.answer(&handle, call).await
         };
         super::reply(answer.await)
     }
 
     async fn alarm(&self) -> worker::Result<Response> {
-        // An object that could not start has no courier to set the next alarm, and leaves that to the runtime's retries.
-        self.courier.as_ref().map_err(|fault| fault.0.clone())?.wake().await;
+        match &self.courier {
+            Ok(courier) => courier.wake().await,
+            Err(fault) => {
+                log::fault("start", fault);
+                self.storage.set_alarm(platform::now() + RESTART_AFTER).await?;
+            }
+        }
         Response::empty()
     }
 }

@@ -18,15 +18,17 @@ pub struct Budget {
 }
 
 pub async fn reserve(env: &Env, amount: Money) -> Result<Result<Reservation, Denial>, Failure> {
-    Ok(serde_json::from_str(&call(env, Call::Reserve(amount)).await?).map_err(Fault::from)?)
+    Ok(serde_json::from_str(&call(env, &Call::Reserve(amount)).await?).map_err(Fault::from)?)
 }
 
 pub async fn settle(env: &Env, reservation: Reservation, used: Option<Money>) -> Result<(), Failure> {
-    call(env, Call::Settle(reservation, used)).await.map(drop)
+    let settle = Call::Settle(reservation, used);
+    // Safe to repeat, and worth it: this is how the budget hears of an overrun.
+    if call(env, &settle).await.is_ok() { Ok(()) } else { call(env, &settle).await.map(drop) }
 }
 
-async fn call(env: &Env, call: Call) -> Result<String, Failure> {
-    super::call(env, "BUDGET", "budget", &call).await
+async fn call(env: &Env, call: &Call) -> Result<String, Failure> {
+    platform::in_time(super::call(env, "BUDGET", "budget", call)).await
 }
 
 impl DurableObject for Budget {

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use lazaretto_protocol::Timestamp;
+use lazaretto_protocol::{Handle, Timestamp};
 use lazaretto_relay::{
     agent::{self, Agent, Call, Job, Lane},
     settings::Settings,
@@ -20,8 +20,6 @@ use crate::{d1, log, model, platform};
 
 /// When the alarm looks again at work that was under way, in case the object was reset meanwhile.
 const RECHECK: Duration = Duration::from_secs(10);
-/// For D1 and other objects. Model calls have the operator's deadline.
-const DEADLINE: Duration = Duration::from_secs(30);
 /// An agent that only reads gets no alarm, so its nonces are swept as it calls.
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
 
@@ -32,6 +30,11 @@ pub struct Courier {
     storage: Sqlite,
     settings: Settings,
     busy: RefCell<HashSet<Lane>>,
+    /// Hand-overs that are done, with their last `seq`, but still in the outbox. Removing them with the next
+    /// transaction saves a commit, and if the object is reset first they are only repeated.
+    unrecorded: RefCell<Vec<(Lane, u32)>>,
+    /// The calls that have been answered.
+    calls: Cell<u64>,
     /// The alarm that this instance last set.
     alarm: Cell<Option<Timestamp>>,
     next_sweep: Cell<Timestamp>,
@@ -42,23 +45,41 @@ impl Courier {
     pub fn new(state: State, env: Env) -> Result<Self, Fault> {
         let (storage, settings) =
             (Sqlite::open(&state, agent::SCHEMA)?, platform::settings(&env).map_err(platform::fault)?);
-        let (busy, alarm, next_sweep, next_expiry) = Default::default();
-        Ok(Self { state, env, storage, settings, busy, alarm, next_sweep, next_expiry })
+        let (busy, unrecorded, calls, alarm, next_sweep, next_expiry) = Default::default();
+        Ok(Self { state, env, storage, settings, busy, unrecorded, calls, alarm, next_sweep, next_expiry })
     }
 
-    pub fn agent(&self) -> Agent<'_, Sqlite> {
+    pub async fn answer(self: &Rc<Self>, handle: &Handle, call: Call) -> Result<String, Failure> {
+        self.record_hand_overs();
+        self.calls.set(self.calls.get() + 1);
+        let answer = self.agent().answer(handle, call);
+        self.dispatch().await;
+        answer
+    }
+
+    fn record_hand_overs(&self) {
+        for (lane, through) in self.unrecorded.take() {
+            self.busy.borrow_mut().remove(&lane);
+            self.agent()
+                .finish(&lane, through)
+                .unwrap_or_else(|failure| log::fault("outbox", &platform::fault(failure)));
+        }
+    }
+
+    fn agent(&self) -> Agent<'_, Sqlite> {
         Agent { storage: &self.storage, settings: &self.settings, now: platform::now() }
     }
 
     pub async fn wake(self: &Rc<Self>) {
         self.alarm.set(None);
         self.next_sweep.take();
+        self.record_hand_overs();
         self.dispatch().await;
     }
 
     /// Starts every lane that is due, and sets the alarm for the rest. No I/O comes between a transaction and this,
     /// so the alarm is committed with the rows that need it.
-    pub async fn dispatch(self: &Rc<Self>) {
+    async fn dispatch(self: &Rc<Self>) {
         let now = platform::now();
         let wake_at = self.start_due_lanes(now).unwrap_or_else(|fault| {
             log::fault("dispatch", &fault);
@@ -96,35 +117,44 @@ impl Courier {
 
     async fn work(self: Rc<Self>, lane: Lane) {
         let outcome = self.do_next_job(&lane).await;
+        if let Ok(Some(through)) = outcome {
+            return self.unrecorded.borrow_mut().push((lane, through));
+        }
         self.busy.borrow_mut().remove(&lane);
         match outcome {
-            Ok(()) => self.dispatch().await,
+            Ok(_) => self.dispatch().await,
             // Our own storage failed. Going straight on would spin, so the alarm takes over.
             Err(failure) => log::fault("outbox", &platform::fault(failure)),
         }
     }
 
-    async fn do_next_job(&self, lane: &Lane) -> Result<(), Failure> {
+    /// Returns the last `seq` of a hand-over that can go unrecorded, because nothing waits behind it.
+    async fn do_next_job(&self, lane: &Lane) -> Result<Option<u32>, Failure> {
         let (outcome, through) = match self.agent().start(lane)? {
-            None => return Ok(()),
+            None => return Ok(None),
             Some(Job::AskModel(case)) => {
                 let answer = model::ask(&self.env, &self.settings, case.text()).await?;
-                return self.agent().conclude(case, answer).map(|mishap| mishap.into_iter().for_each(log::mishap));
+                self.agent().conclude(case, answer)?.into_iter().for_each(log::mishap);
+                return Ok(None);
             }
             Some(Job::WriteAudit { rows, through }) => {
-                (platform::within(DEADLINE, d1::audit::append(&self.env, &rows)).await, through)
+                (platform::in_time(d1::audit::append(&self.env, &rows)).await, through)
             }
             Some(Job::HandOver { to, parcels, through }) => {
-                let call = super::agent::call(&self.env, &to, Call::HandOver(parcels));
-                (platform::within(DEADLINE, call).await.map(|answer| answer.map(drop)), through)
+                let (calls, is_alone) = (self.calls.get(), parcels.len() == 1);
+                match platform::in_time(super::agent::call(&self.env, &to, Call::HandOver(parcels))).await {
+                    Ok(_) if is_alone && calls == self.calls.get() => return Ok(Some(through)),
+                    outcome => (outcome.map(drop), through),
+                }
             }
         };
-        match outcome.unwrap_or_else(|| Err(platform::fault("no answer in time").into())) {
-            Ok(()) => self.agent().finish(lane, through),
+        match outcome {
+            Ok(()) => self.agent().finish(lane, through)?,
             Err(failure) => {
                 log::fault("delivery", &platform::fault(failure));
-                self.agent().postpone(lane)
+                self.agent().postpone(lane)?;
             }
         }
+        Ok(None)
     }
 }

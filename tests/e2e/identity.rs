@@ -64,7 +64,9 @@ fn registration_is_closed_by_default_and_limited_when_open() {
     answer.expect_problem(429, "rate_limited");
     assert!(answer.headers.contains_key("retry-after"));
     relay.restart(&[("REGISTRATION", "")]);
-    exchange(&registration(&late, "late", public_jwk(&late.key))).expect_problem(403, "registration_closed");
+    let request = registration(&late, "late", public_jwk(&late.key));
+    exchange(&request).expect_problem(403, "registration_closed");
+    exchange(&request).expect_problem(401, "replay");
 }
 
 #[test]

@@ -26,22 +26,26 @@ impl Cleared {
     }
 }
 
-pub fn registration(body: &[u8], settings: &Settings) -> Result<(Handle, PublicKey), Failure> {
+/// The key that must have signed a registration, and the handle that it asks for.
+pub fn registration(body: &[u8]) -> Result<(Handle, PublicKey), Failure> {
+    let Registration { handle, key } = parse(body)?;
+    Ok((handle, key.to_strong_key().map_err(Problem::from)?))
+}
+
+pub fn admit_handle(handle: &Handle, settings: &Settings) -> Result<(), Failure> {
     if settings.registration == settings::Registration::Closed {
         return Err(Failure::refused(
             Code::RegistrationClosed,
             "this relay takes no new agents; its operator can set REGISTRATION to open",
         ));
     }
-    let Registration { handle, key } = parse(body)?;
-    let key = key.to_strong_key().map_err(Problem::from)?;
     if !filter::facts::is_harmless_name(handle.as_str()) {
         return Err(Failure::refused(
             Code::BadHandle,
             "the handle reads as an instruction, a secret or a personal detail; choose another",
         ));
     }
-    Ok((handle, key))
+    Ok(())
 }
 
 pub fn message(

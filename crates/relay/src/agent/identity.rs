@@ -14,22 +14,20 @@ const MAX_KEYS: usize = 8;
 
 impl<S: Storage> Ledger<'_, S> {
     pub(super) fn admit(&mut self, stamp: &Stamp, command: &Command) -> Result<(), Failure> {
-        if self.record.keys.is_empty() {
-            if !matches!(command, Command::Register { .. }) {
-                return Err(Failure::refused(
-                    Code::UnknownKey,
-                    "the registration did not finish; register again with this key",
-                ));
-            }
-        } else if !self.has_key(&stamp.keyid) {
+        if !self.record.keys.is_empty() && !self.has_key(&stamp.keyid) {
             return Err(Failure::refused(Code::RevokedKey, "this key was revoked; sign with the one that replaced it"));
         }
-
         // The nonce goes first: a request from the future would otherwise work when its time came.
         let spend = "INSERT INTO nonces VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING 'true'";
         let row = [stamp.nonce.as_str().into(), Value::Integer(stamp.last_second())];
         if stamp.last_second() >= self.now.timestamp() && self.storage.run(spend, &row)?.is_empty() {
             return Err(Stamp::replayed().into());
+        }
+        if self.record.keys.is_empty() && !matches!(command, Command::Register { .. }) {
+            return Err(Failure::refused(
+                Code::UnknownKey,
+                "the registration did not finish; register again with this key",
+            ));
         }
         Ok(stamp.check_time(self.now)?)
     }

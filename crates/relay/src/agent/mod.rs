@@ -171,8 +171,8 @@ impl<S: Storage> Ledger<'_, S> {
         if self.record.paused != paused {
             self.record.paused = paused;
             self.audit(if paused { Event::Paused } else { Event::Resumed })?;
-            if paused {
-                self.defer_screening(audit::Hold::Paused)?;
+            if let Some(cause) = self.record.hold() {
+                self.defer_screening(cause)?;
             }
         }
         Ok(self.describe())

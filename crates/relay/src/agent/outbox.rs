@@ -18,8 +18,10 @@ const AUDIT_BATCH: u32 = 400;
 const PARCEL_BATCH: u32 = 8;
 /// The runtime queues connections past six, and the wait would count against their deadlines.
 const MODEL_CALLS_AT_ONCE: usize = 4;
-const LONGEST_BACK_OFF: TimeDelta = TimeDelta::minutes(5);
-/// After this many failed probes, a message in the backlog lets the others try.
+const LONGEST_BACK_OFF: TimeDelta = TimeDelta::minutes(10);
+/// A failed model call can be charged, so a text that always fails is tried ever more seldom.
+const LONGEST_RETRY_BACK_OFF: TimeDelta = TimeDelta::days(1);
+/// After this many failed probes, the first message in the backlog lets the others try, newest first.
 const PROBES_IN_A_ROW: u32 = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,6 +33,8 @@ pub enum Lane {
     Screening(Handle),
     /// Messages that a pause or an outage has held up, from all senders, in order of arrival.
     Backlog,
+    /// One message, by its `seq`, on which the model has failed while it worked for others.
+    Retry(u32),
 }
 
 #[derive(Debug)]
@@ -73,14 +77,7 @@ impl<S: Storage> Agent<'_, S> {
 
     /// The far end may or may not have taken the job. It is tried again later.
     pub fn postpone(&self, lane: &Lane) -> Result<(), Failure> {
-        let postpone = |ledger: &mut Ledger<S>| {
-            let head = "SELECT json_array(seq, failures) FROM outbox WHERE lane = ? ORDER BY seq LIMIT 1";
-            if let Some((seq, failures)) = self.storage.row::<(u32, u32)>(head, &[lane.to_string().as_str().into()])? {
-                ledger.count_failure(lane, seq, self.now + back_off(failures))?;
-            }
-            Ok(())
-        };
-        self.transact(None, postpone).map(drop)
+        self.transact(None, |ledger| Ok(ledger.postpone(lane)?)).map(drop)
     }
 }
 
@@ -91,7 +88,7 @@ impl Record {
             Lane::Audit => Some(due_at),
             _ if self.paused => None,
             Lane::Backlog => Some(self.outage.map_or(due_at, |outage| outage.retry_at)),
-            Lane::Peer(_) | Lane::Screening(_) => Some(due_at),
+            Lane::Peer(_) | Lane::Screening(_) | Lane::Retry(_) => Some(due_at),
         }
     }
 }
@@ -110,11 +107,20 @@ impl<S: Storage> Ledger<'_, S> {
         self.storage.run("DELETE FROM outbox WHERE lane = ? AND seq BETWEEN ? AND ?", &rows).map(drop)
     }
 
-    pub(super) fn has_work(&self, lane: &Lane) -> Result<bool, Fault> {
-        Ok(!self
-            .storage
-            .run("SELECT 'true' FROM outbox WHERE lane = ? LIMIT 1", &[lane.to_string().as_str().into()])?
-            .is_empty())
+    pub(super) fn postpone(&self, lane: &Lane) -> Result<(), Fault> {
+        let head = "SELECT json_array(seq, failures) FROM outbox WHERE lane = ? ORDER BY seq LIMIT 1";
+        let Some((seq, failures)) = self.storage.row(head, &[lane.to_string().as_str().into()])? else { return Ok(()) };
+        let wait = if matches!(lane, Lane::Retry(_)) {
+            growing(failures).min(LONGEST_RETRY_BACK_OFF)
+        } else {
+            back_off(failures)
+        };
+        self.count_failure(lane, seq, self.now + wait)
+    }
+
+    /// The number of messages in the backlog, counted up to `limit`.
+    pub(super) fn backlog_length(&self, limit: u32) -> Result<u32, Fault> {
+        Ok(self.storage.run("SELECT 'true' FROM outbox WHERE lane = 'backlog' LIMIT ?", &[limit.into()])?.len() as u32)
     }
 
     pub(super) fn count_failure(&self, lane: &Lane, seq: u32, due_at: Timestamp) -> Result<(), Fault> {
@@ -122,10 +128,24 @@ impl<S: Storage> Ledger<'_, S> {
         self.storage.run(update, &[due_at.into(), lane.to_string().as_str().into(), seq.into()]).map(drop)
     }
 
+    pub(super) fn has_failed(&self, arrival: &Arrival) -> Result<bool, Fault> {
+        let query = "SELECT 'true' FROM outbox WHERE lane = 'backlog' AND seq = ? AND failures > 0";
+        Ok(!self.storage.run(query, &[arrival.seq.into()])?.is_empty())
+    }
+
+    /// Moves a message out of the backlog, to a lane of its own.
+    pub(super) fn set_aside(&self, arrival: &Arrival) -> Result<(), Fault> {
+        let lane = Lane::Retry(arrival.seq);
+        self.dequeue(&Lane::Backlog, arrival.seq..=arrival.seq)?;
+        self.enqueue(&lane, arrival.seq, arrival)?;
+        self.postpone(&lane)
+    }
+
+    /// Returns the whole backlog.
     pub(super) fn merge_into_backlog(&self) -> Result<Vec<Arrival>, Fault> {
         // `;` is the character after `:`.
-        let merge = "UPDATE outbox SET lane = 'backlog' WHERE lane > 'from:' AND lane < 'from;' RETURNING payload";
-        self.storage.rows(merge, &[])
+        self.storage.run("UPDATE outbox SET lane = 'backlog' WHERE lane > 'from:' AND lane < 'from;'", &[])?;
+        Ok(self.rows_of(&Lane::Backlog, 0, u32::MAX)?.1)
     }
 
     pub(super) fn pending_audit(&self, page: Page) -> Result<Vec<audit::Row>, Failure> {
@@ -145,14 +165,15 @@ impl<S: Storage> Ledger<'_, S> {
                 let (through, parcels) = self.rows_of(lane, 0, PARCEL_BATCH)?;
                 return Ok(through.map(|through| Job::HandOver { to: to.clone(), parcels, through }));
             }
-                        Lane::Backlog if self.record.outage.is_some() => self.storage.row(
-                "SELECT payload FROM outbox WHERE lane = 'backlog' AND seq = coalesce(
-                    (SELECT seq FROM outbox WHERE lane = 'backlog' AND failures < ? ORDER BY seq LIMIT 1),
-                    (SELECT seq FROM outbox WHERE lane = 'backlog' ORDER BY failures, seq LIMIT 1))",
-                &[PROBES_IN_A_ROW.into()])?,
-Lane::Screening(_) | Lane::Backlog => self.rows_of(lane, 0, 1)?.1.pop(),
+            Lane::Backlog if self.record.outage.is_some() => self.storage.row(
+"SELECT payload FROM outbox WHERE lane = 'backlog' AND seq = coalesce(
+                    (SELECT seq FROM (SELECT * FROM outbox WHERE lane = 'backlog' ORDER BY seq LIMIT 1) WHERE failures < ?),
+                    (SELECT seq FROM outbox WHERE lane = 'backlog' ORDER BY failures, seq DESC LIMIT 1))",
+&[PROBES_IN_A_ROW.into()],
+)?,
+Lane::Screening(_) | Lane::Backlog | Lane::Retry(_) => self.rows_of(lane, 0, 1)?.1.pop(),
         };
-        Ok(arrival.map(|arrival| self.open_case(arrival)).transpose()?.flatten().map(Job::AskModel))
+        Ok(arrival.map(|arrival| self.open_case(lane, arrival)).transpose()?.flatten().map(Job::AskModel))
     }
 
     /// The payloads after `after`, and the `seq` of the last.
@@ -173,12 +194,12 @@ Lane::Screening(_) | Lane::Backlog => self.rows_of(lane, 0, 1)?.1.pop(),
 impl Lane {
     /// Whether this lane may start a job while the `busy` ones have theirs under way.
     pub fn has_room(&self, busy: &HashSet<Self>) -> bool {
-        let model_calls = busy.iter().filter(|lane| matches!(lane, Self::Screening(_) | Self::Backlog)).count();
+        let model_calls = busy.iter().filter(|lane| !matches!(lane, Self::Audit | Self::Peer(_))).count();
         match self {
             Self::Audit | Self::Peer(_) => true,
-            Self::Screening(_) => model_calls < MODEL_CALLS_AT_ONCE,
+            Self::Screening(_) | Self::Retry(_) => model_calls < MODEL_CALLS_AT_ONCE,
             // A message can be moved here during its call, which must not be paid for twice.
-            Self::Backlog => model_calls == 0,
+            Self::Backlog => !busy.iter().any(|lane| matches!(lane, Self::Screening(_))),
         }
     }
 
@@ -186,6 +207,7 @@ impl Lane {
         match name.split_once(':') {
             Some(("to", handle)) => handle.parse().ok().map(Self::Peer),
             Some(("from", handle)) => handle.parse().ok().map(Self::Screening),
+            Some(("retry", seq)) => seq.parse().ok().map(Self::Retry),
             None if name == "audit" => Some(Self::Audit),
             None if name == "backlog" => Some(Self::Backlog),
             _ => None,
@@ -200,10 +222,16 @@ impl fmt::Display for Lane {
             Self::Peer(handle) => write!(f, "to:{handle}"),
             Self::Screening(handle) => write!(f, "from:{handle}"),
             Self::Backlog => f.write_str("backlog"),
+            Self::Retry(seq) => write!(f, "retry:{seq}"),
         }
     }
 }
 
 pub(super) fn back_off(failures: u32) -> TimeDelta {
-    TimeDelta::seconds(1 << failures.min(16)).min(LONGEST_BACK_OFF)
+    growing(failures).min(LONGEST_BACK_OFF)
+}
+
+/// By half each time, so that the wait after an outage is at most half as long as the outage was.
+fn growing(failures: u32) -> TimeDelta {
+    TimeDelta::milliseconds((1000.0 * 1.5f64.powi(failures.min(40) as i32)) as i64)
 }

@@ -8,7 +8,7 @@ use lazaretto_protocol::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Lane, Ledger, Parcel, outbox::back_off};
+use super::{Agent, Lane, Ledger, Parcel, Record, outbox::back_off};
 use crate::{
     budget::Denial,
     quarantine::{Answer, Mishap},
@@ -16,8 +16,10 @@ use crate::{
     storage::{Failure, Fault, Storage, to_json},
 };
 
-/// Unusable answers, or outages that began with it, after which a message waits for its owner.
+/// Unusable answers after which a message waits for its owner.
 const MAX_ATTEMPTS: u32 = 3;
+/// An outage that has held up fewer messages than this may be the doing of those messages.
+const DOUBTFUL_BACKLOG: u32 = 3;
 
 /// Every received message is in exactly one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,8 +56,16 @@ pub(super) struct Arrival {
 /// A message that is ready for the model.
 #[derive(Debug)]
 pub struct Case {
+    lane: Lane,
     arrival: Arrival,
     inspected: Inspected,
+}
+
+impl Record {
+    /// Why no message can reach the inbox at present.
+    pub(super) fn hold(&self) -> Option<Hold> {
+        if self.paused { Some(Hold::Paused) } else { self.outage.map(|outage| outage.cause) }
+    }
 }
 
 impl Case {
@@ -88,10 +98,14 @@ impl<S: Storage> Ledger<'_, S> {
             Ok(next) => next,
             Err(detention) => return self.detain(&arrival, detention),
         };
-        let hold = if self.record.paused { Some(Hold::Paused) } else { self.record.outage.map(|outage| outage.cause) };
+        let backlog = self.backlog_length(DOUBTFUL_BACKLOG)?;
+        if let Some(outage) = self.record.outage.as_mut().filter(|_| backlog < DOUBTFUL_BACKLOG) {
+            outage.retry_at = outage.retry_at.min(self.now + back_off(0));
+        }
+        let hold = self.record.hold();
         // Nothing overtakes a message that is waiting for no fault of its own.
         let lane = match next {
-            _ if hold.is_some() || self.has_work(&Lane::Backlog)? => Lane::Backlog,
+            _ if hold.is_some() || backlog > 0 => Lane::Backlog,
             Next::Deliver(screened) => return self.deliver(&arrival, screened),
             Next::AskModel(_) => Lane::Screening(arrival.from.clone()),
         };
@@ -100,13 +114,13 @@ impl<S: Storage> Ledger<'_, S> {
     }
 
     /// The next step for the message at the head of a lane. `None` if it needed no model after all.
-    pub(super) fn open_case(&mut self, arrival: Arrival) -> Result<Option<Case>, Failure> {
+    pub(super) fn open_case(&mut self, lane: &Lane, arrival: Arrival) -> Result<Option<Case>, Failure> {
         let text: Option<String> =
             self.storage.row("SELECT json_quote(text) FROM originals WHERE seq = ?", &[arrival.seq.into()])?;
         let expired = Detention { cause: Hold::Expired, rules: Vec::new() };
         let screened =
             match text.ok_or(expired).and_then(|text| screening::inspect(&text, self.settings.model.as_ref())) {
-                Ok(Next::AskModel(inspected)) => return Ok(Some(Case { arrival, inspected })),
+                Ok(Next::AskModel(inspected)) => return Ok(Some(Case { lane: lane.clone(), arrival, inspected })),
                 Ok(Next::Deliver(screened)) => Ok(screened),
                 Err(detention) => Err(detention),
             };
@@ -116,10 +130,12 @@ impl<S: Storage> Ledger<'_, S> {
         Ok(None)
     }
 
-    /// Moves every message that awaits the model into the backlog.
+    /// Moves every message that awaits the model into the backlog, and holds all of that for `cause`.
     pub(super) fn defer_screening(&mut self, cause: Hold) -> Result<(), Fault> {
         for arrival in self.merge_into_backlog()? {
-            if let Some(State::Waiting { attempts, .. }) = self.state_of(&arrival.id)? {
+            if let Some(State::Waiting { attempts, hold }) = self.state_of(&arrival.id)?
+                && hold != Some(cause)
+            {
                 self.wait(&arrival, attempts, Some(cause))?;
             }
         }
@@ -150,7 +166,7 @@ impl<S: Storage> Ledger<'_, S> {
 
     fn conclude(
         &mut self,
-        Case { arrival, inspected }: Case,
+        Case { lane, arrival, inspected }: Case,
         answer: Result<Answer, Mishap>,
     ) -> Result<Option<Mishap>, Failure> {
         let Some(State::Waiting { attempts, hold }) = self.state_of(&arrival.id)? else { return Ok(None) };
@@ -165,44 +181,35 @@ impl<S: Storage> Ledger<'_, S> {
             Err(mishap) => mishap,
         };
 
-        // A text can be written to make the model fail. If outages keep beginning with one, it is the cause.
-        let is_own_fault = match mishap {
-            Mishap::Unusable(_) => true,
-            Mishap::Outage(_) => self.record.outage.is_none(),
-            Mishap::Budget(_) => false,
-        };
-        let attempts = attempts + u32::from(is_own_fault);
-        if attempts >= MAX_ATTEMPTS {
-            self.model_answered(&arrival, Err(Detention { cause: Hold::UnusableAnswers, rules: Vec::new() }))?;
-        } else {
-            self.set_state(&arrival, State::Waiting { attempts, hold })?;
-            self.suffer(&arrival, mishap)?;
+        match mishap {
+            Mishap::Unusable(_) if attempts + 1 >= MAX_ATTEMPTS => {
+                self.model_answered(&arrival, Err(Detention { cause: Hold::UnusableAnswers, rules: Vec::new() }))?;
+            }
+            Mishap::Unusable(_) => {
+                self.record.outage = None;
+                self.set_state(&arrival, State::Waiting { attempts: attempts + 1, hold })?;
+            }
+            _ if matches!(lane, Lane::Retry(_)) => self.postpone(&lane)?,
+            // A text can be written to make the model fail. This one has now outlasted an outage.
+            Mishap::Outage(_) if self.record.outage.is_none() && self.has_failed(&arrival)? => {
+                self.set_aside(&arrival)?
+            }
+            Mishap::Outage(_) => self.suffer(&arrival, Hold::ModelOutage)?,
+            Mishap::Budget(Denial::Spent | Denial::Halted) => self.suffer(&arrival, Hold::SpendCap)?,
+            // Calls under way will soon be settled, so this adds nothing to the back-off.
+            Mishap::Budget(Denial::Busy) => self.begin_outage(Hold::SpendCap, 0)?,
         }
         Ok(Some(mishap))
     }
 
-    fn suffer(&mut self, arrival: &Arrival, mishap: Mishap) -> Result<(), Fault> {
-        let failures = self.record.outage.map_or(0, |outage| outage.failures);
-        let (cause, failures) = match mishap {
-            Mishap::Unusable(_) => {
-                self.record.outage = None;
-                return Ok(());
-            }
-            Mishap::Outage(_) => (Hold::ModelOutage, failures + 1),
-            Mishap::Budget(Denial::Busy) => (Hold::SpendCap, 0),
-            Mishap::Budget(Denial::Spent | Denial::Halted) => (Hold::SpendCap, failures + 1),
-        };
-        self.record.outage = Some(Outage { cause, failures, retry_at: self.now + back_off(failures) });
-        self.defer_screening(cause)?;
-        if let Some(State::Waiting { attempts, hold }) = self.state_of(&arrival.id)?
-            && hold != Some(cause)
-        {
-            self.wait(arrival, attempts, Some(cause))?;
-        }
-        if mishap != Mishap::Budget(Denial::Busy) {
-            self.count_failure(&Lane::Backlog, arrival.seq, self.now)?;
-        }
-        Ok(())
+    fn suffer(&mut self, arrival: &Arrival, cause: Hold) -> Result<(), Fault> {
+        self.begin_outage(cause, self.record.outage.map_or(0, |outage| outage.failures + 1))?;
+        self.count_failure(&Lane::Backlog, arrival.seq, self.now)
+    }
+
+    fn begin_outage(&mut self, cause: Hold, failures: u32) -> Result<(), Fault> {
+        let before = self.record.outage.replace(Outage { cause, failures, retry_at: self.now + back_off(failures) });
+        if before.is_some_and(|before| before.cause == cause) { Ok(()) } else { self.defer_screening(cause) }
     }
 
     fn model_answered(
@@ -219,7 +226,7 @@ impl<S: Storage> Ledger<'_, S> {
         arrival: &Arrival,
         outcome: Result<screening::Screened, Detention>,
     ) -> Result<(), Failure> {
-        for lane in [Lane::Screening(arrival.from.clone()), Lane::Backlog] {
+        for lane in [Lane::Screening(arrival.from.clone()), Lane::Backlog, Lane::Retry(arrival.seq)] {
             self.dequeue(&lane, arrival.seq..=arrival.seq)?;
         }
         match outcome {

@@ -38,7 +38,8 @@ struct Unchecked {
 impl Answer {
     pub fn parse(text: &str) -> Result<Self, Unusable> {
         let fault = |error: serde_json::Error| if error.is_data() { Unusable::BreaksSchema } else { Unusable::NotJson };
-        let Unchecked { intent, summary, requests, risk } = serde_json::from_str(text).map_err(fault)?;
+        let Unchecked { intent, summary, mut requests, risk } = serde_json::from_str(text).map_err(fault)?;
+        requests.retain(|request| !request.trim().is_empty());
         let fits = |text: &String, limit| !text.trim().is_empty() && text.chars().count() <= limit;
         // serde would also take an array for a struct.
         let is_valid = text.trim_start().starts_with('{')

@@ -172,7 +172,7 @@ impl Model {
         let body = match reply {
             Ok((200, body)) => body,
             // These turn a call away before any work. After other errors, it may have been billed.
-            Ok((status @ (400..=407 | 410..=429 | 529), _)) => {
+            Ok((status @ (300..=407 | 410..=429 | 503 | 529), _)) => {
                 return outage(Outage::Status(status), Some(Money::ZERO));
             }
             Ok((status, _)) => return outage(Outage::Status(status), None),

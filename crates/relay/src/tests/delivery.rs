@@ -58,7 +58,7 @@ fn a_dead_destination_backs_off_and_stalls_no_other() {
     }
     (0..30).for_each(|_| rig.agent("alice").postpone(&dead).unwrap());
     let schedule = rig.agent("alice").schedule().unwrap();
-    assert!(schedule.contains(&(dead, rig.now + TimeDelta::minutes(5))) && schedule.contains(&(alive, rig.now)));
+    assert!(schedule.contains(&(dead, rig.now + TimeDelta::minutes(10))) && schedule.contains(&(alive, rig.now)));
 }
 
 #[test]
@@ -73,28 +73,55 @@ fn a_day_long_outage_costs_few_calls_and_then_clears() {
         }
         rig.now += TimeDelta::minutes(1);
     }
-    assert!(calls < 300, "{calls} calls");
+    assert!(calls < 170, "{calls} calls");
     assert_eq!(rig.holds(), [Hold::ModelOutage; 40]);
     rig.answer_all();
-// Only the probe that found the model back has changed its place.
-let inbox = rig.inbox();
-assert!(inbox[1..].iter().eq(ids.iter().filter(|id| **id != inbox[0])));
+    // Only the probe that found the model back has changed its place.
+    let inbox = rig.inbox();
+    assert!(inbox[1..].iter().eq(ids.iter().filter(|id| **id != inbox[0])));
 }
 
 #[test]
-fn a_text_that_breaks_the_model_does_not_stall_the_inbox() {
+fn texts_that_break_the_model_stall_no_other_and_are_not_given_up() {
     let mut rig = Rig::new("anthropic");
-    rig.queue("carol", "bob", "Poison").unwrap();
-    rig.hand_over("carol", "bob", true).unwrap();
-    let id = rig.send("alice");
-    for _ in 0..60 {
-        while let Some(case) = rig.next_case().unwrap() {
-            let answer = if case.text() == "Poison" { Err(OUTAGE) } else { Ok(harmless()) };
-            rig.agent("bob").conclude(case, answer).unwrap();
+    let pass = |rig: &mut Rig, seconds| {
+        for _ in 0..seconds {
+            while let Some(case) = rig.next_case().unwrap() {
+                let answer = if case.text() == "Poison" { Err(OUTAGE) } else { Ok(harmless()) };
+                rig.agent("bob").conclude(case, answer).unwrap();
+            }
+            rig.now += TimeDelta::seconds(1);
         }
-        rig.now += TimeDelta::minutes(1);
+    };
+    for round in 1..=3 {
+        for _ in 0..2 {
+            rig.queue("carol", "bob", "Poison").unwrap();
+            rig.hand_over("carol", "bob", true).unwrap();
+        }
+        pass(&mut rig, 3600);
+        rig.send("alice");
+        pass(&mut rig, 3);
+        assert_eq!(rig.inbox().len(), round);
+        pass(&mut rig, 60);
     }
-    assert_eq!(rig.inbox(), [id]);
+    rig.answer_all();
+    assert_eq!(rig.inbox().len(), 9);
+}
+
+#[test]
+fn a_message_that_joined_the_backlog_between_outages_is_held_by_the_next() {
+    let mut rig = Rig::new("anthropic");
+    let answer_next = |rig: &mut Rig, answer| {
+        rig.now += TimeDelta::minutes(1);
+        rig.agent("bob").conclude(rig.next_case().unwrap().unwrap(), answer).unwrap();
+    };
+    rig.send("alice");
+    rig.send("alice");
+    answer_next(&mut rig, Err(Mishap::Budget(Denial::Busy)));
+    answer_next(&mut rig, Ok(harmless()));
+    rig.send("alice");
+    answer_next(&mut rig, Err(Mishap::Budget(Denial::Spent)));
+    assert_eq!(rig.holds(), [Hold::SpendCap; 3]);
 }
 
 #[test]

@@ -125,8 +125,7 @@ impl Rig {
 
     /// The next model call that Bob has due, after any steps that need none.
     pub fn next_case(&self) -> Result<Option<Case>, Failure> {
-        let is_due =
-            |(lane, at): &(Lane, Timestamp)| matches!(lane, Lane::Screening(_) | Lane::Backlog) && *at <= self.now;
+        let is_due = |(lane, at): &(Lane, Timestamp)| !matches!(lane, Lane::Audit | Lane::Peer(_)) && *at <= self.now;
         while let Some((lane, _)) = self.agent("bob").schedule()?.into_iter().find(is_due) {
             if let Some(Job::AskModel(case)) = self.agent("bob").start(&lane)? {
                 return Ok(Some(case));
@@ -137,7 +136,7 @@ impl Rig {
 
     /// Lets time pass, and has the model answer all that Bob has waiting.
     pub fn answer_all(&mut self) {
-        self.now += TimeDelta::minutes(5);
+        self.now += TimeDelta::days(1);
         while let Some(case) = self.next_case().unwrap() {
             self.agent("bob").conclude(case, Ok(harmless())).unwrap();
         }
