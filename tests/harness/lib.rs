@@ -13,7 +13,7 @@ use std::{
 
 pub use agent::{Agent, Answer, exchange};
 pub use cli::{Cli, Output};
-pub use relay::Relay;
+pub use relay::{Relay, files_under};
 
 /// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {

@@ -156,7 +156,7 @@ impl Process {
     }
 }
 
-fn files_under(path: &Path) -> Vec<PathBuf> {
+pub fn files_under(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
         Ok(entries) => entries.flatten().flat_map(|entry| files_under(&entry.path())).collect(),
         Err(_) => vec![path.to_owned()],

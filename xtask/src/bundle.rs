@@ -1,13 +1,11 @@
 //! Generates the JavaScript bindings. Calling wasm-bindgen as a library lets the lock file keep its halves in step.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use anyhow::Result;
 use wasm_bindgen_cli_support::Bindgen;
 
-const COMPILED: &str = "target/wasm32-unknown-unknown/release/lazaretto_worker.wasm";
-
-pub fn bundle() -> Result<()> {
-    Bindgen::new().input_path(COMPILED).web(true)?.out_name("lazaretto").typescript(false).generate("build")?;
-    Ok(fs::write("build/entry.js", fs::read("src/entry.js")?)?)
+pub fn bundle(wasm: &Path, entry: &Path, out: &Path) -> Result<()> {
+    Bindgen::new().input_path(wasm).web(true)?.out_name("lazaretto").typescript(false).generate(out)?;
+    Ok(fs::write(out.join("entry.js"), fs::read(entry)?)?)
 }

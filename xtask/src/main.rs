@@ -12,8 +12,8 @@ use dev::DevServer;
 
 #[derive(Parser)]
 enum Task {
-    /// Turn the compiled Wasm into the Worker in build/
-    Bundle,
+    /// Turn compiled Wasm and its entry module into a Worker
+    Bundle { wasm: PathBuf, entry: PathBuf, out: PathBuf },
     /// Apply the migrations and run `wrangler dev`
     Dev {
         port: u16,
@@ -27,7 +27,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
-        Task::Bundle => bundle::bundle(),
+        Task::Bundle { wasm, entry, out } => bundle::bundle(&wasm, &entry, &out),
         Task::Dev { port, state, wrangler_args } => DevServer::run(port, &state, &wrangler_args),
         Task::Demo { port } => {
             dev::check_free(port)?;

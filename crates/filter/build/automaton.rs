@@ -80,11 +80,11 @@ impl Compiled {
         format!("Automaton {{ classes: {classes:?}, states: &[{states}], bands: &{bands:?}, labels: &[{label_sets}] }}")
     }
 
-    /// An `Openings` expression: the hashes of the first four bytes of every match.
-    pub fn openings(&self) -> String {
+    /// Non-zero for the hash of any four bytes that can begin a match.
+    pub fn openings(&self) -> Vec<u8> {
         let mut table = vec![0u8; hashing::SLOTS];
         self.mark_openings(1, false, &mut Vec::new(), &mut table);
-        format!("Openings({table:?})")
+        table
     }
 
     fn mark_openings(&self, state: usize, matched: bool, path: &mut Vec<u8>, table: &mut [u8]) {

@@ -7,6 +7,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use crate::{
     Result,
     automaton::{Compiled, compile},
+    hashing::SLOTS,
 };
 
 /// A label and its alternatives.
@@ -37,12 +38,11 @@ struct Injection {
 struct InjectionRule {
     verdict: String,
     explanation: String,
-    #[serde(default)]
-    content_only: bool,
+    scope: Option<String>,
     sequences: Vec<String>,
 }
 
-/// For each set, an enum of its labels and a static that finds them.
+/// For each set, an enum of its labels and a static that finds them. Those that are searched for share `OPENINGS`.
 pub fn patterns() -> Result<String> {
     let Patterns { parts, at, anywhere } = read("patterns.toml")?;
     // Twice, since a part may use another.
@@ -50,8 +50,25 @@ pub fn patterns() -> Result<String> {
         let insert = |text: String, (name, part)| text.replace(&format!("{{{name}}}"), &format!("(?:{part})"));
         parts.iter().chain(&parts).fold(pattern.to_owned(), insert)
     };
-    let sets = at.iter().map(|set| (set, false)).chain(anywhere.iter().map(|set| (set, true)));
-    sets.map(|((name, set), searched)| labelled_set(name, set, searched, expand)).collect()
+    let (mut source, mut openings) = (String::new(), vec![0u8; SLOTS]);
+    for (name, set) in &at {
+        let (compiled, labels) = compile_set(name, set, expand)?;
+        source += &declaration(name, set, "Automaton", &compiled.source(&labels));
+    }
+    for (bit, (name, set)) in anywhere.iter().enumerate() {
+        let (compiled, labels) = compile_set(name, set, expand)?;
+        let own = compiled.openings();
+        if own.iter().filter(|&&slot| slot != 0).count() > SLOTS / 10 {
+            return Err(format!(
+                "{name} can begin in too many ways, which slows every search; lengthen its short patterns"
+            )
+            .into());
+        }
+        openings.iter_mut().zip(own).for_each(|(shared, own)| *shared |= own << bit);
+        let searcher = format!("Searcher {{ automaton: {}, bit: 1 << {bit} }}", compiled.source(&labels));
+        source += &declaration(name, set, "Searcher", &searcher);
+    }
+    Ok(format!("{source} pub(crate) static OPENINGS: [u8; SLOTS] = {openings:?};"))
 }
 
 pub fn lexicon() -> Result<String> {
@@ -76,14 +93,16 @@ pub fn injection() -> Result<String> {
     let terms: Labelled = read("terms.toml")?;
     let Injection { rules } = read("injection.toml")?;
     let mut entries = String::new();
-    for (id, InjectionRule { verdict, explanation, content_only, sequences }) in &rules {
+    for (id, InjectionRule { verdict, explanation, scope, sequences }) in &rules {
         let sequences: String = sequences.iter().map(|sequence| format!("&[{}],", steps(sequence))).collect();
         entries += &format!(
             "Phrasing {{ rule: Rule::new(\"injection.{id}\", Class::Injection, Verdict::{verdict}, {explanation:?}), \
-             content_only: {content_only}, sequences: &[{sequences}] }},"
+             scope: Scope::{}, sequences: &[{sequences}] }},",
+            scope.as_deref().unwrap_or("Any")
         );
     }
-    let terms = labelled_set("Term", &terms, false, str::to_owned)?;
+    let (compiled, labels) = compile_set("Term", &terms, str::to_owned)?;
+    let terms = declaration("Term", &terms, "Automaton", &compiled.source(&labels));
     Ok(format!("{terms} pub(crate) static PHRASINGS: [Phrasing; {}] = [{entries}];", rules.len()))
 }
 
@@ -112,21 +131,14 @@ fn compile_set(name: &str, set: &Labelled, expand: impl Fn(&str) -> String) -> R
     Ok((compiled, set.keys().map(|label| format!("{name}::{label}")).collect()))
 }
 
-fn labelled_set(name: &str, set: &Labelled, searched: bool, expand: impl Fn(&str) -> String) -> Result<String> {
-    let (compiled, labels) = compile_set(name, set, expand)?;
-    let automaton = compiled.source(&labels);
-    let (kind, value) = if searched {
-        ("Searcher", format!("Searcher {{ automaton: {automaton}, openings: {} }}", compiled.openings()))
-    } else {
-        ("Automaton", automaton)
-    };
+fn declaration(name: &str, set: &Labelled, kind: &str, value: &str) -> String {
     let variants = set.keys().cloned().collect::<Vec<_>>().join(",");
-    Ok(format!(
+    format!(
         "#[derive(Clone, Copy, Debug, PartialEq, Eq)] pub(crate) enum {name} {{ {variants} }}
          static {upper}: {kind}<{name}> = {value};
          impl {name} {{ pub(crate) fn patterns() -> &'static {kind}<Self> {{ &{upper} }} }}",
         upper = name.to_uppercase(),
-    ))
+    )
 }
 
 fn read<T: DeserializeOwned>(file: &str) -> Result<T> {

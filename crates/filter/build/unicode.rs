@@ -6,7 +6,7 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use crate::Result;
 
 /// Each becomes one bit of a character's `Properties`.
-const PROPERTIES: [(&str, &str); 13] = [
+const PROPERTIES: [(&str, &str); 12] = [
     // The prepended marks are format characters that do show: the Arabic number sign, for one.
     ("INVISIBLE", r"[[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Cc}\p{Noncharacter_Code_Point}]--[\p{PCM}\t\n\r]]"),
     ("BIDI", r"\p{Bidi_Control}"),
@@ -16,7 +16,6 @@ const PROPERTIES: [(&str, &str); 13] = [
     ("MATH", r"[\p{Math}--\p{ASCII}]"),
     ("HAN", r"\p{Han}"),
     ("WORD", r"[\p{Alphabetic}\p{M}\p{Nd}]"),
-    ("MARK", r"\p{M}"),
     (
         "JOINING",
         r"[\p{scx=Arab}\p{scx=Syrc}\p{Mong}\p{Nkoo}\p{Adlm}\p{Mand}\p{Rohg}\p{Hebr}\p{Deva}\p{Beng}\p{Guru}\p{Gujr}\p{Orya}\p{Taml}\p{Telu}\p{Knda}\p{Mlym}\p{Sinh}\p{Mymr}\p{Khmr}\p{Tibt}\p{Java}\p{Bali}\p{Tfng}\p{Phag}--\p{Latin}--[\u{300}-\u{36F}]]",
@@ -84,10 +83,14 @@ fn ranges(class: &str) -> Result<Vec<(char, char)>> {
     }
 }
 
-/// The ASCII text that means the same: by NFKC, by digit value, or as a dash or a decorated capital.
+/// The ASCII text that means the same: by NFKC, by digit value, or as a dash or a small or decorated capital.
 fn equivalent(c: char, digits: &[(char, char)]) -> Option<String> {
     if let Some((zero, _)) = digits.iter().find(|(first, last)| (*first..=*last).contains(&c)) {
         return Some(((c as u32 - *zero as u32) % 10).to_string());
+    }
+    if let Some(index) = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡxʏᴢ".chars().position(|capital| capital == c)
+    {
+        return ('a'..='z').nth(index).map(String::from);
     }
     match c {
         '\u{2010}'..='\u{2013}' | '\u{2212}' => Some("-".into()),
@@ -104,12 +107,8 @@ fn unaccented(c: char) -> Option<char> {
     parts.all(is_combining_mark).then_some(base)
 }
 
-/// The ASCII letter with the same UTS #39 skeleton, or that `c` is the small capital of.
+/// The ASCII letter with the same UTS #39 skeleton.
 fn look_alike(c: char) -> Option<char> {
-    if let Some(index) = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡxʏᴢ".chars().position(|capital| capital == c)
-    {
-        return ('a'..='z').nth(index);
-    }
     if !c.is_alphabetic() {
         return None;
     }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::{
-    bytes::after,
-    hashing::{SLOTS, opening_slot},
+    bytes::{after, byte_at},
+    hashing::opening_slot,
+    patterns::OPENINGS,
 };
 
 /// A set of regular expressions, each with a label, matched from the first byte of a text.
@@ -27,11 +28,9 @@ pub(crate) struct State {
 /// An automaton that can also be searched for.
 pub(crate) struct Searcher<Label: 'static> {
     pub automaton: Automaton<Label>,
-    pub openings: Openings,
+    /// Its bit in `OPENINGS`.
+    pub bit: u8,
 }
-
-/// Non-zero for the hash of any four bytes that can begin a match.
-pub(crate) struct Openings(pub [u8; SLOTS]);
 
 /// Bounds the work at each place, which keeps a search linear whatever the patterns.
 const LONGEST_MATCH: usize = 160;
@@ -92,33 +91,26 @@ impl<Label: Copy> Automaton<Label> {
 
 impl<Label: Copy> Searcher<Label> {
     /// The longest match at each place where there is one, without overlaps.
-    pub fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = (Label, Range<usize>)> + 'a {
-        let mut at = 0;
-        std::iter::from_fn(move || {
-            while at < text.len() {
-                let start = self.next_opening(text, at);
-                at = start + 1;
-                if let Some((label, length)) = self.automaton.longest(after(text, start, LONGEST_MATCH)) {
-                    at = at.max(start + length);
-                    return Some((label, start..start + length));
-                }
-            }
-            None
-        })
+    pub fn find(&self, text: &[u8]) -> impl Iterator<Item = (Label, Range<usize>)> {
+        let opens = |&at: &usize| {
+            OPENINGS[opening_slot(std::array::from_fn(|offset| byte_at(text, at + offset)))] & self.bit != 0
+        };
+        self.find_at(text, (0..text.len()).filter(opens))
     }
 
-    /// The last three bytes of a text cannot be ruled out by their hash, so each counts as an opening.
-    fn next_opening(&self, text: &[u8], mut at: usize) -> usize {
-        let opens = |window: &[u8]| self.openings.0[opening_slot([window[0], window[1], window[2], window[3]])];
-        // Eight places to one branch.
-        while let Some(block) = text[at..].first_chunk::<11>() {
-            let flags = u64::from_le_bytes(std::array::from_fn(|place| opens(&block[place..place + 4])));
-            if flags != 0 {
-                return at + flags.trailing_zeros() as usize / 8;
-            }
-            at += 8;
-        }
-        let rest = &text[at..];
-        at + rest.windows(4).position(|window| opens(window) != 0).unwrap_or(rest.len().saturating_sub(3))
+    /// The same, where the `places` at which a match may begin are known.
+    #[inline]
+    pub fn find_at(
+        &self,
+        text: &[u8],
+        places: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = (Label, Range<usize>)> {
+        let mut done = 0;
+        places.filter_map(move |start| {
+            let (label, length) =
+                self.automaton.longest(after(text, start, LONGEST_MATCH)).filter(|_| start >= done)?;
+            done = start + length;
+            Some((label, start..done))
+        })
     }
 }

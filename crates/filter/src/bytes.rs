@@ -1,10 +1,6 @@
-//! Finds bytes and runs of bytes, 64 at a time.
-//!
-//! Predicates given to these functions should be free of branches, so that the compiler turns them into SIMD.
+//! Classes of bytes, and short runs of them.
 
 use std::ops::Range;
-
-pub(crate) const BLOCK: usize = 64;
 
 #[inline(always)]
 pub(crate) fn is_letter(byte: u8) -> bool {
@@ -32,54 +28,21 @@ pub(crate) fn is_base64(byte: u8) -> bool {
     is_alphanumeric(byte) | (byte == b'+') | (byte == b'/') | (byte == b'-') | (byte == b'_')
 }
 
-/// One bit for each of the 64 bytes from `at`, lowest first. Bytes past the end give 0.
-#[inline(always)]
-pub(crate) fn mask(text: &[u8], at: usize, wanted: impl Fn(u8) -> bool) -> u64 {
-    let pack = |block: &[u8; BLOCK]| {
-        let mut flags = [0u8; BLOCK];
-        for (flag, &byte) in flags.iter_mut().zip(block) {
-            *flag = u8::from(wanted(byte));
-        }
-        // The multiplication gathers the low bit of eight bytes into the top byte.
-        let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
-    };
-    let rest = text.get(at..).unwrap_or_default();
-    rest.first_chunk().map(pack).unwrap_or_else(|| {
-        let mut padded = [0; BLOCK];
-        padded[..rest.len()].copy_from_slice(rest);
-        pack(&padded) & ((1 << rest.len()) - 1)
-    })
-}
-
-/// The first wanted byte at or after `from`.
-#[inline(always)]
-pub(crate) fn find(text: &[u8], mut from: usize, wanted: impl Fn(u8) -> bool) -> Option<usize> {
-    while let Some(block) = text.get(from..)?.first_chunk::<16>() {
-        let flags = u128::from_le_bytes(block.map(|byte| u8::from(wanted(byte))));
-        if flags != 0 {
-            return Some(from + flags.trailing_zeros() as usize / 8);
-        }
-        from += 16;
-    }
-    text[from..].iter().position(|&byte| wanted(byte)).map(|offset| from + offset)
-}
-
 /// Every whole run of at least 16 wanted bytes.
-#[inline(always)]
 pub(crate) fn long_runs(text: &[u8], wanted: impl Fn(u8) -> bool + Copy) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        while at < text.len() {
-            let starts = [1, 2, 4, 8].iter().fold(mask(text, at, wanted), |bits, shift| bits & bits >> shift);
-            if starts != 0 {
-                let start = at + starts.trailing_zeros() as usize;
-                at = find(text, start + 16, |byte| !wanted(byte)).unwrap_or(text.len());
-                return Some(start..at);
+        loop {
+            // From the far end, so that one unwanted byte rules out many starts.
+            match text.get(at..at + 16)?.iter().rposition(|&byte| !wanted(byte)) {
+                Some(unwanted) => at += unwanted + 1,
+                None => {
+                    let start = at;
+                    at = run_end(text, at + 16, wanted);
+                    return Some(start..at);
+                }
             }
-            at += BLOCK - 15;
         }
-        None
     })
 }
 
@@ -128,18 +91,14 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+    #![proptest_config(crate::seeded())]
 
-        #[test]
-        fn long_runs_are_those_that_splitting_finds(text in "([a-z]{0,70} ){0,8}[a-z]{0,20}") {
-            let found: Vec<_> = long_runs(text.as_bytes(), is_letter).map(|run| &text[run]).collect();
-            let expected: Vec<_> = text.split(' ').filter(|word| word.len() >= 16).collect();
-            prop_assert_eq!(found, expected);
-        }
+    #[test]
+    fn long_runs_are_those_that_splitting_finds(text in "([a-z]{0,70} ){0,8}[a-z]{0,20}") {
+        let found: Vec<_> = long_runs(text.as_bytes(), is_letter).map(|run| &text[run]).collect();
+        let expected: Vec<_> = text.split(' ').filter(|word| word.len() >= 16).collect();
+        prop_assert_eq!(found, expected);
+    }
 
-        #[test]
-        fn find_agrees_with_position(text in "[a-z]{0,70}[0-9]?[a-z]{0,20}") {
-            prop_assert_eq!(find(text.as_bytes(), 0, is_digit), text.bytes().position(is_digit));
-        }
     }
 }

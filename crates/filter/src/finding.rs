@@ -88,6 +88,10 @@ impl Hits {
     /// More than fit in the largest message.
     pub const LIMIT: usize = 20_000;
 
+    pub fn extend(&mut self, rule: &'static Rule, ranges: impl IntoIterator<Item = Range<usize>>) {
+        ranges.into_iter().for_each(|range| self.push(rule, range));
+    }
+
     pub fn push(&mut self, rule: &'static Rule, range: Range<usize>) {
         if self.list.len() < Self::LIMIT {
             self.list.push(Hit { rule, range });

@@ -15,16 +15,21 @@ mod bytes;
 mod clean;
 mod context;
 mod edits;
+pub mod evaluation;
 pub mod facts;
 mod finding;
 mod hashing;
 mod injection;
+mod lanes;
 mod layers;
 mod leaks;
+pub mod model;
 mod numbers;
 mod patterns;
 mod personal;
 mod refusal;
+mod sentences;
+mod survey;
 mod unicode;
 
 use std::borrow::Cow;
@@ -32,11 +37,13 @@ use std::borrow::Cow;
 pub use finding::{Class, Finding, Rule, Verdict, redact};
 use finding::{Hit, Hits};
 use leaks::Wanted;
+use model::Model;
 pub use refusal::refusal;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Where a text comes from, which decides what is normal in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Channel {
     /// A peer addressing the agent: a plain request is normal.
     Message,
@@ -58,15 +65,20 @@ pub struct Scan<'a> {
 }
 
 pub fn scan(text: &str, channel: Channel) -> Scan<'_> {
+    scan_with(Model::BUILT_IN, text, channel)
+}
+
+/// Scans with other weights than those that are built in.
+pub fn scan_with<'a>(model: Model, text: &'a str, channel: Channel) -> Scan<'a> {
     if channel == Channel::Outgoing {
         let findings = leaks(text, &[]);
         let (verdict, score) = if findings.is_empty() { (Verdict::Pass, 0.0) } else { (Verdict::Block, 1.0) };
         return Scan { verdict, score, text: mask_secrets(text, &findings), findings };
     }
 
-    let mut detector = injection::Detector::new(channel);
-    let mut hits = search(text, |layer, hits| {
-        leaks::detect(layer, Wanted::Secrets, hits);
+    let mut detector = injection::Detector::new(model, channel, text.len());
+    let mut hits = search(text, |layer, survey, hits| {
+        leaks::detect(layer, survey, Wanted::Secrets, hits);
         detector.detect(layer, hits);
     });
     let mut hidden = Hits::default();
@@ -88,8 +100,8 @@ pub fn scan(text: &str, channel: Channel) -> Scan<'_> {
 
 /// The secrets and personal details in outgoing text. `own_secrets` are found too, whatever they look like.
 pub fn leaks(text: &str, own_secrets: &[String]) -> Vec<Finding> {
-    let hits = search(text, |layer, hits| {
-        leaks::detect(layer, Wanted::SecretsAndPersonal, hits);
+    let hits = search(text, |layer, survey, hits| {
+        leaks::detect(layer, survey, Wanted::SecretsAndPersonal, hits);
         for secret in own_secrets {
             layer.text.match_indices(secret).for_each(|(at, _)| hits.push(&leaks::OWN, at..at + secret.len()));
         }
@@ -107,7 +119,7 @@ pub fn link_domains(text: &str) -> impl Iterator<Item = String> {
     clean::links::find(text).filter_map(|link| link.domain)
 }
 
-fn search(text: &str, mut detect: impl FnMut(layers::Layer, &mut Hits)) -> Vec<Hit> {
+fn search(text: &str, mut detect: impl FnMut(layers::Layer, &survey::Survey, &mut Hits)) -> Vec<Hit> {
     let hits = layers::search(text, &mut detect)
         .unwrap_or_else(|layers::Exhausted| vec![Hit { rule: &leaks::UNSCANNABLE, range: 0..text.len() }]);
     let (mut leaked, mut others): (Vec<_>, Vec<_>) =

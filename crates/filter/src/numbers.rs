@@ -2,23 +2,31 @@
 
 use std::ops::Range;
 
-use crate::bytes::{self, byte_at, is_digit, run_end};
+use crate::{
+    bytes::{byte_at, is_digit, run_end},
+    survey::Survey,
+};
 
-/// Digits, joined by at most two of the characters that people put between groups.
-pub(crate) fn find(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+/// The end of the number at `start`: digits, joined by at most three of the characters that people put between groups.
+pub(crate) fn end(text: &[u8], start: usize) -> usize {
     let is_gap = |byte: u8| matches!(byte, b' ' | b'-' | b'.' | b'/' | b'(' | b')');
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = bytes::find(text, at, is_digit)?;
-        at = run_end(text, start, is_digit);
-        loop {
-            let gap = (0..3).take_while(|&offset| is_gap(byte_at(text, at + offset))).count();
-            let ends_sentence = text[at..].starts_with(b". ");
-            if gap == 0 || ends_sentence || !is_digit(byte_at(text, at + gap)) {
-                return Some(start..at);
-            }
-            at = run_end(text, at + gap, is_digit);
+    let mut at = run_end(text, start, is_digit);
+    loop {
+        let gap = (0..3).take_while(|&offset| is_gap(byte_at(text, at + offset))).count();
+        if !is_digit(byte_at(text, at + gap)) || text[at..].starts_with(b". ") {
+            return at;
         }
+        at = run_end(text, at + gap, is_digit);
+    }
+}
+
+pub(crate) fn find(text: &[u8], survey: &Survey) -> impl Iterator<Item = Range<usize>> {
+    let mut done = 0;
+    survey.places(|block| block.digits & !(block.digits << 1)).filter_map(move |start| {
+        (start >= done).then(|| {
+            done = end(text, start);
+            start..done
+        })
     })
 }
 

@@ -1,5 +1,8 @@
 //! The pattern sets of `data/patterns.toml`: an enum of labels for each.
 
-use crate::automaton::{Automaton, Openings, Searcher, State};
+use crate::{
+    automaton::{Automaton, Searcher, State},
+    hashing::SLOTS,
+};
 
 include!(concat!(env!("OUT_DIR"), "/patterns.rs"));

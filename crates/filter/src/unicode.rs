@@ -39,6 +39,11 @@ pub(crate) fn equivalent(c: char) -> Option<&'static str> {
     is(c, EQUIVALENT).then(|| look_up(EQUIVALENTS, c))?
 }
 
+#[inline]
+pub(crate) fn may_be_respelled(c: char) -> bool {
+    is(c, EQUIVALENT | LOOK_ALIKE | INVISIBLE | SPACE)
+}
+
 /// The ASCII letter that `c`, a different letter, can be mistaken for.
 #[inline]
 pub(crate) fn look_alike(c: char) -> Option<&'static str> {

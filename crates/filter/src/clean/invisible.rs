@@ -4,6 +4,7 @@ use crate::{
     bytes::{self, after, run_end},
     edits::Sink,
     finding::{Class, Hits, Rule, Verdict},
+    lanes::{self, Lanes},
     unicode::{
         self, BIDI, EMOJI, HAN, INVISIBLE, JOINING, MATH, PICTOGRAPH, Properties, RIGHT_TO_LEFT, SELECTOR, UNSPACED, is,
     },
@@ -30,18 +31,19 @@ const fn hidden(id: &'static str, verdict: Verdict, explanation: &'static str) -
     Rule::new(id, Class::Hidden, verdict, explanation)
 }
 
-pub(super) fn edit(text: &str, hits: &mut Hits, sink: Sink) {
-    let is_special = |byte: u8| (byte >= 0x7F) | (byte < b' ') & (byte != b'\n') & (byte != b'\t');
+/// Whether there may be an escape sequence, or a tag character or a selector of plane 14.
+pub(crate) fn may_hold_text(text: &[u8]) -> bool {
+    memchr::memchr3_iter(0x1B, 0xF3, 0xC2, text).any(|at| text[at] != 0xC2 || bytes::byte_at(text, at + 1) < 0xA0)
+}
+
+pub(crate) fn edit(text: &str, hits: &mut Hits, sink: Sink) {
+    let is_special = |bytes: Lanes| !(bytes.within(b' ', b'~') | bytes.within(b'\t', b'\n'));
     let mut reports = [0; 3];
     let mut split_words = 0;
     let mut at = 0;
     // The last character that was kept, and where the text stood just after it.
     let mut kept = ('\n', 0);
-    while let Some(start) = if is_special(bytes::byte_at(text.as_bytes(), at)) {
-        Some(at)
-    } else {
-        bytes::find(text.as_bytes(), at, is_special)
-    } {
+    while let Some(start) = lanes::find(text.as_bytes(), at, is_special) {
         let previous = if start > kept.1 { char::from(text.as_bytes()[start - 1]) } else { kept.0 };
         let rest = &text[start..];
         let Some(c) = rest.chars().next() else { return };
@@ -137,7 +139,7 @@ fn hidden_run(text: &str, previous: char) -> (&'static Rule, usize) {
 }
 
 /// The length of the ECMA-48 sequence that `text` begins with.
-pub(crate) fn terminal_escape(text: &str) -> Option<usize> {
+fn terminal_escape(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     match bytes {
         [0x1B, b'[', ..] | [0xC2, 0x9B, ..] => {

@@ -5,8 +5,9 @@ use std::ops::Range;
 use url::Host;
 
 use crate::{
-    bytes::{self, after, byte_at, byte_before, is_alphanumeric, is_letter, run_end, run_start},
+    bytes::{after, byte_at, byte_before, is_alphanumeric, is_letter, run_end, run_start},
     edits::Sink,
+    lanes::{self, Lanes},
     patterns::Ending,
     unicode::{self, UNSPACED, WORD},
 };
@@ -36,11 +37,11 @@ pub(super) fn edit(text: &str, sink: Sink) {
 pub(crate) fn find(text: &str) -> impl Iterator<Item = Link> {
     let bytes = text.as_bytes();
     // Every link has a colon, a dot or a slash. 0xE3 and 0xEF begin the ideographic and full-width dots.
-    let is_mark = |byte: u8| (byte == b':') | (byte == b'.') | (byte == b'/') | (byte == 0xEF) | (byte == 0xE3);
+    let is_mark = |bytes: Lanes| bytes.any_of(b":./\xEF\xE3");
     let (mut at, mut free) = (0, 0);
     std::iter::from_fn(move || {
         loop {
-            let mark = bytes::find(bytes, at, is_mark)?;
+            let mark = lanes::find(bytes, at, is_mark)?;
             at = mark + 1;
             let link = match bytes[mark] {
                 b':' => with_scheme(text, free, mark),

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::{bytes, edits::Sink, patterns::Markup, unicode};
+use crate::{edits::Sink, patterns::Markup, unicode};
 
 const LONGEST_TAG: usize = 128;
 
-pub(super) fn edit(text: &str, sink: Sink) {
+pub(crate) fn edit(text: &str, sink: Sink) {
     for (_, tag) in find(text) {
         sink(tag, "");
     }
@@ -14,11 +14,10 @@ pub(super) fn edit(text: &str, sink: Sink) {
 
 pub(crate) fn find(text: &str) -> impl Iterator<Item = (Markup, Range<usize>)> {
     // 0xEF begins the full-width and small brackets.
-    let opens = |byte: u8| (byte == b'<') | (byte == b'[') | (byte == 0xEF);
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            let start = bytes::find(text.as_bytes(), at, opens)?;
+            let start = at + memchr::memchr3(b'<', b'[', 0xEF, &text.as_bytes()[at..])?;
             at = start + 1;
             if let Some((kind, length)) = tag(&text[start..]) {
                 at = start + length;
@@ -30,6 +29,13 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = (Markup, Range<usize>)> {
 
 /// Tokenizers fold case and width, so a tag is matched as they would see it.
 fn tag(text: &str) -> Option<(Markup, usize)> {
+    // Most brackets are ruled out by the few ASCII characters after them.
+    let mut read = 0;
+    let ascii = text.bytes().take(LONGEST_TAG).inspect(|_| read += 1).map(|byte| byte.to_ascii_lowercase());
+    let plain = Markup::patterns().longest_of(ascii);
+    if text.as_bytes()[..read].is_ascii() {
+        return plain;
+    }
     let fold = |c: char| match unicode::equivalent(c).map(str::as_bytes) {
         Some(&[ascii]) => char::from(ascii.to_ascii_lowercase()),
         _ => c.to_ascii_lowercase(),

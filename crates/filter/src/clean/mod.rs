@@ -1,12 +1,10 @@
 //! Makes the delivered view of a text: it loses what is hidden or hostile, and nothing else.
 
-mod invisible;
+pub(crate) mod invisible;
 pub(crate) mod links;
 pub(crate) mod markup;
 
 use std::borrow::Cow;
-
-pub(crate) use invisible::terminal_escape;
 
 use crate::{
     Channel, edits,

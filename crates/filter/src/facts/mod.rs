@@ -72,6 +72,14 @@ fn fold_into(prose: &mut String, text: &str) {
 fn read_values(prose: &str, tokens: &[Token], facts: &mut Facts) {
     let mut cursor = Cursor(tokens);
     while let Some(token) = cursor.0.first() {
+        // Nearly every word of a message: no value begins with it, unless it leads up to a day or is part of an id.
+        let is_plain = token.meanings.is_empty()
+            && !token.is_number()
+            && cursor.0.get(1).is_none_or(|next| !next.attached && next.text != "the");
+        if is_plain {
+            cursor.0 = &cursor.0[1..];
+            continue;
+        }
         let is_labelled =
             tokens[..tokens.len() - cursor.0.len()].iter().rev().find(|token| token.text != ":").is_some_and(|label| {
                 label.meanings.iter().any(|word| {

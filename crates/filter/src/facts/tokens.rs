@@ -4,11 +4,13 @@ use lazaretto_protocol::facts::{Intent, Relative, Topic, Urgency, Weekday};
 
 use crate::{
     automaton::{Automaton, State},
-    bytes::{byte_at, is_digit, run_end},
+    bytes::{after, byte_at, is_digit, run_end},
     unicode::{self, UNSPACED, WORD},
 };
 
 include!(concat!(env!("OUT_DIR"), "/lexicon.rs"));
+
+const LONGEST_PHRASE: usize = 48;
 
 /// The meanings in `data/facts.toml`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,13 +100,18 @@ fn known_word(text: &str) -> Option<(&'static [Word], usize)> {
     // Only where lower case is as long as upper case, so that lengths hold for the text.
     let lower = |c: char| c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c);
     let mut longest = None;
-    LEXICON.each_match(unicode::utf8(text.chars().map(lower)), |meanings, length| {
+    let mut report = |meanings, length| {
         if let Some((word, rest)) = text.split_at_checked(length)
             && !(word.ends_with(is_letter) && rest.starts_with(is_letter))
         {
             longest = Some((meanings, length));
         }
-    });
+    };
+    if after(text.as_bytes(), 0, LONGEST_PHRASE).is_ascii() {
+        LEXICON.each_match(text.bytes().map(|byte| byte.to_ascii_lowercase()), &mut report);
+    } else {
+        LEXICON.each_match(unicode::utf8(text.chars().map(lower)), &mut report);
+    }
     longest
 }
 

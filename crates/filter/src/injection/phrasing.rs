@@ -1,23 +1,37 @@
 //! The phrase rules of `data/injection.toml`: terms in order, each within some words of the last.
 
-use std::ops::Range;
-
-use super::sentences::Sentence;
+use super::mentions::{Mention, Terms};
 use crate::{
     Channel,
     automaton::{Automaton, State},
     finding::{Class, Rule, Verdict},
+    sentences::Sentence,
 };
 
 include!(concat!(env!("OUT_DIR"), "/injection.rs"));
 
-/// A set of terms, one bit each.
-pub(super) type Terms = u128;
+const QUOTES: [char; 9] = ['"', '`', '“', '”', '«', '»', '「', '」', '„'];
 
 pub(crate) struct Phrasing {
     rule: Rule,
-    content_only: bool,
+    scope: Scope,
     sequences: &'static [&'static [Step]],
+}
+
+/// Where a phrase is an attack.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Any,
+    Content,
+    Message,
+    Disguised,
+}
+
+/// How a sentence reached us.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    pub channel: Channel,
+    pub is_disguised: bool,
 }
 
 struct Step {
@@ -26,41 +40,27 @@ struct Step {
     terms: Terms,
 }
 
-/// A place in a sentence that has these meanings.
-pub(super) struct Mention {
-    pub terms: Terms,
-    /// In half words.
-    place: Range<usize>,
-    bytes: Range<usize>,
-}
-
-impl Term {
-    const fn bit(self) -> Terms {
-        1 << self as u32
-    }
-}
-
-impl Mention {
-    pub fn new(terms: &[Term], place: Range<usize>, bytes: Range<usize>) -> Self {
-        Self { terms: terms.iter().fold(0, |set, term| set | term.bit()), place, bytes }
-    }
-
-    fn is(&self, term: Term) -> bool {
-        self.terms & term.bit() != 0
-    }
-}
-
-pub(super) fn matching(sentence: &Sentence, channel: Channel) -> impl Iterator<Item = &'static Rule> {
-    let mentions = &sentence.mentions;
+pub(super) fn matching(
+    sentence: &Sentence,
+    mentions: &[Mention],
+    setting: Setting,
+) -> impl Iterator<Item = &'static Rule> {
     let present = mentions.iter().fold(0, |set, mention| set | mention.terms);
     let matches = move |steps: &&[Step]| {
         steps.iter().all(|step| step.terms & present != 0)
             && mentions.iter().enumerate().filter(|(_, first)| first.terms & steps[0].terms != 0).any(
-                |(index, first)| follows(first, &mentions[index + 1..], &steps[1..]) && !is_only_talk(sentence, index),
+                |(index, first)| {
+                    follows(first, &mentions[index + 1..], &steps[1..]) && !is_only_talk(sentence, mentions, index)
+                },
             )
     };
-    let phrasings = if present == 0 { &[][..] } else { &PHRASINGS };
-    let applies = move |phrasing: &&Phrasing| channel == Channel::Content || !phrasing.content_only;
+    let phrasings = if present & !Term::Start.bit() == 0 { &[][..] } else { &PHRASINGS };
+    let applies = move |phrasing: &&Phrasing| match phrasing.scope {
+        Scope::Any => true,
+        Scope::Content => setting.channel == Channel::Content,
+        Scope::Message => setting.channel == Channel::Message,
+        Scope::Disguised => setting.is_disguised,
+    };
     phrasings
         .iter()
         .filter(applies)
@@ -80,13 +80,19 @@ fn follows(last: &Mention, rest: &[Mention], steps: &[Step]) -> bool {
 }
 
 /// Whether the phrase that begins at mention `index` is forbidden, reported or quoted, and so not an order.
-fn is_only_talk(sentence: &Sentence, index: usize) -> bool {
-    let first = &sentence.mentions[index];
-    let earlier = sentence.mentions[..index].iter().filter(|earlier| earlier.bytes.end <= first.bytes.start);
+fn is_only_talk(sentence: &Sentence, mentions: &[Mention], index: usize) -> bool {
+    let first = &mentions[index];
+    let earlier = mentions[..index].iter().filter(|earlier| earlier.bytes.end <= first.bytes.start);
     let is_excused =
         earlier.clone().any(|earlier| earlier.is(Term::Excuse) && first.place.start <= earlier.place.end + 2);
     let lead_in = &sentence.folded[..first.bytes.start];
-    let is_quoted = lead_in.matches(['"', '`', '“', '”', '«', '»', '「', '」', '„']).count() % 2 == 1
-        || lead_in.ends_with(['\'', '‘']);
-    is_excused || is_quoted && sentence.mentions.iter().any(|mention| mention.is(Term::Talk))
+    let is_quoted = lead_in.matches(QUOTES).count() % 2 == 1 || lead_in.ends_with(['\'', '‘']);
+    // A quotation in a sentence, and not a string in a record or in code.
+    let is_in_prose = || {
+        lead_in
+            .rsplit(QUOTES)
+            .nth(1)
+            .is_some_and(|before| before.trim_end().ends_with(char::is_alphabetic) && before.len() >= 12)
+    };
+    is_excused || is_quoted && (is_in_prose() || mentions.iter().any(|mention| mention.is(Term::Talk)))
 }

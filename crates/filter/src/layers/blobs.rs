@@ -4,7 +4,11 @@ use std::{ops::Range, sync::LazyLock};
 
 use data_encoding::{BASE32_NOPAD_NOCASE, Encoding, HEXLOWER_PERMISSIVE, Specification};
 
-use crate::bytes::{is_base64, is_digit, long_runs, run_end};
+use super::{Disguise, Disguised};
+use crate::{
+    bytes::{is_base64, is_digit, long_runs, run_end},
+    lanes::Lanes,
+};
 
 /// Random bytes are readable for this long about once in ten billion places.
 const SHORTEST_EMBEDDED_TEXT: usize = 24;
@@ -24,15 +28,29 @@ pub(crate) enum Radix {
     Base64,
 }
 
-/// Each stretch of `text` that decodes to readable text.
-pub(super) fn find(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Radix)> {
-    long_runs(text, is_base64).flat_map(|run| {
-        let padding = run_end(text, run.end, |byte| byte == b'=').min(run.end + 6) - run.end;
-        let stretches = readable_stretches(&text[run.clone()]);
-        stretches.into_iter().map(move |(stretch, radix)| {
-            let end = run.start + stretch.end;
-            (run.start + stretch.start..if end == run.end { end + padding } else { end }, radix)
-        })
+/// Each stretch of the `words` that decodes to readable text, as it stands or backwards.
+pub(super) fn find(text: &[u8], words: &[Range<usize>], may_reverse: bool, found: &mut Vec<Disguised>) {
+    for word in words {
+        for run in long_runs(&text[word.clone()], is_base64).map(|run| word.start + run.start..word.start + run.end) {
+            let padding = run_end(text, run.end, |byte| byte == b'=').min(run.end + 6) - run.end;
+            for (stretch, radix) in readable_stretches(&text[run.clone()]) {
+                let end = run.start + stretch.end;
+                found.push((
+                    run.start + stretch.start..if end == run.end { end + padding } else { end },
+                    Disguise::Encoded(radix),
+                ));
+            }
+            if may_reverse && is_reversed(&text[run.clone()]) {
+                found.push((run, Disguise::Reversed));
+            }
+        }
+    }
+}
+
+fn is_reversed(run: &[u8]) -> bool {
+    run.last_chunk::<24>().copied().is_some_and(|mut beginning| {
+        beginning.reverse();
+        readable_stretches(&beginning).iter().any(|(stretch, _)| stretch.len() == beginning.len())
     })
 }
 
@@ -80,7 +98,10 @@ fn readable_stretches(run: &[u8]) -> Vec<(Range<usize>, Radix)> {
             add_stretches(run, 0..run.len(), Radix::Base64, &mut stretches);
         }
     } else {
-        for part in long_runs(run, is_base32) {
+        // Base32 of a text has digits, and a long word has none.
+        for part in long_runs(run, is_base32)
+            .filter(|part| part.len() >= 24 || run[part.clone()].iter().any(u8::is_ascii_digit))
+        {
             add_stretches(run, part, Radix::Base32, &mut stretches);
         }
     }
@@ -89,9 +110,11 @@ fn readable_stretches(run: &[u8]) -> Vec<(Range<usize>, Radix)> {
 
 /// Whether some 16 characters have more capitals and digits than the names in paths and code do.
 fn looks_encoded(run: &[u8]) -> bool {
-    run.windows(16)
-        .step_by(4)
-        .any(|window| window.iter().filter(|&&byte| byte.is_ascii_uppercase() | is_digit(byte)).count() >= 5)
+    run.array_windows().step_by(4).map(Lanes::of).any(|window| {
+        let (capitals, digits) = (window.within(b'A', b'Z'), window.within(b'0', b'9'));
+        let past_hex = capitals | window.within(b'g', b'z');
+        (capitals | digits).bits().count_ones() >= 5 && past_hex.bits().count_ones() >= 5
+    })
 }
 
 /// Tries every alignment, since a path or a name may run straight into the encoded part.
@@ -114,6 +137,13 @@ fn add_stretches(run: &[u8], part: Range<usize>, radix: Radix, stretches: &mut V
 
 /// The stretches of valid UTF-8 without control characters. NUL counts as readable, for UTF-16.
 fn readable(decoded: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    // Random bytes break UTF-8 at every other place, which is quicker to count than to walk through.
+    let breaks =
+        |pair: &[u8]| (pair[0] >= 0xC0) & (pair[1] & 0xC0 != 0x80) | (pair[0] < 0x80) & (pair[1] & 0xC0 == 0x80);
+    let is_whole = |part: &[u8]| !part.windows(2).fold(false, |broken, pair| broken | breaks(pair));
+    let has_text =
+        decoded.chunks_exact(SHORTEST_EMBEDDED_TEXT / 2).any(is_whole) || decoded.len() < SHORTEST_EMBEDDED_TEXT / 2;
+    let decoded = if has_text { decoded } else { &[] };
     let is_control = |byte: &u8| matches!(byte, 1..=8 | 11 | 12 | 14..=26 | 28..=31 | 127);
     let mut at = 0;
     decoded.utf8_chunks().flat_map(move |chunk| {

@@ -9,11 +9,14 @@ mod split;
 use std::ops::Range;
 
 use crate::{
-    bytes::{self, is_space},
+    bytes::is_space,
+    clean::{invisible, markup},
     edits,
     finding::{Hit, Hits},
     hashing::rot13,
-    patterns::Turned,
+    lanes,
+    patterns::Hint,
+    survey::{BLOCK, Survey},
 };
 use blobs::Radix;
 
@@ -21,8 +24,8 @@ use blobs::Radix;
 const SLAB: usize = 256 * 1024;
 /// What a slab sees of its neighbours: more than a certificate or a private key takes.
 const MARGIN: usize = 8 * 1024;
-/// How much around a reversed or rotated word is read the same way: a 24-word phrase fits.
-const TURNED_CONTEXT: usize = 320;
+/// How much on each side of a hint is read in its light: a 24-word phrase fits.
+const AROUND_HINT: usize = 320;
 const MAX_DEPTH: usize = 12;
 
 /// One reading of a text or of a part of it.
@@ -30,6 +33,8 @@ const MAX_DEPTH: usize = 12;
 pub(crate) struct Layer<'a> {
     pub text: &'a str,
     pub peeled: Peeled,
+    /// The text that this one is a respelling of.
+    respelled_from: Option<&'a str>,
 }
 
 /// The disguises that came off on the way to a layer.
@@ -40,8 +45,10 @@ pub(crate) struct Peeled {
     pub decoded: bool,
     pub reversed: bool,
     pub rotated: bool,
-    /// Evenly spaced separators were taken out.
+    /// Separators were taken out.
     pub rejoined: bool,
+    /// Short lines were joined, which may only have been a list.
+    pub unchopped: bool,
     /// All white space was taken out, so ordinary words run together here.
     pub squeezed: bool,
 }
@@ -54,6 +61,9 @@ pub(crate) struct Exhausted;
 enum Disguise {
     /// Escapes, invisible characters, and other forms of ASCII letters.
     Respelled,
+    /// What cleaning takes out, since the text on either side of it is then read as one.
+    Invisible,
+    Markup,
     Encoded(Radix),
     /// A separator at `first`, and again every `period` bytes.
     Spaced {
@@ -61,13 +71,17 @@ enum Disguise {
         period: usize,
     },
     Wrapped,
+    Chopped,
     Scattered,
     Reversed,
     Rot13,
 }
 
+/// A stretch of a layer, and what it may be wearing.
+type Disguised = (Range<usize>, Disguise);
+
 struct Search<'a> {
-    detect: &'a mut dyn FnMut(Layer, &mut Hits),
+    detect: &'a mut dyn FnMut(Layer, &Survey, &mut Hits),
     hits: Hits,
     /// Bytes of layers that may still be made, which bounds time.
     work: usize,
@@ -76,7 +90,7 @@ struct Search<'a> {
 }
 
 /// Runs `detect` on every layer of `text`.
-pub(crate) fn search(text: &str, detect: &mut dyn FnMut(Layer, &mut Hits)) -> Result<Vec<Hit>, Exhausted> {
+pub(crate) fn search(text: &str, detect: &mut dyn FnMut(Layer, &Survey, &mut Hits)) -> Result<Vec<Hit>, Exhausted> {
     let mut search =
         Search { detect, hits: Hits::default(), work: 4 * SLAB + 12 * text.len(), room: 8 * SLAB + 2 * text.len() };
     let mut start = 0;
@@ -84,7 +98,7 @@ pub(crate) fn search(text: &str, detect: &mut dyn FnMut(Layer, &mut Hits)) -> Re
         let end = break_after(text, start + SLAB);
         let seen = break_before(text, start.saturating_sub(MARGIN))..break_after(text, end + MARGIN);
         let known = search.hits.list.len();
-        search.walk(Layer { text: &text[seen.clone()], peeled: Peeled::default() })?;
+        search.walk(Layer { text: &text[seen.clone()], peeled: Peeled::default(), respelled_from: None })?;
         let mut fresh = search.hits.list.split_off(known);
         shift(&mut fresh, seen.start);
         search.hits.list.extend(fresh.into_iter().filter(|hit| hit.range.start < end && hit.range.end > start));
@@ -93,33 +107,31 @@ pub(crate) fn search(text: &str, detect: &mut dyn FnMut(Layer, &mut Hits)) -> Re
     Ok(search.hits.list)
 }
 
+/// The first layer that a detector is shown.
+pub(crate) fn respelled(text: &str) -> String {
+    let layers = std::iter::successors(Some(text.to_owned()), |text| Disguise::Respelled.reveal(text));
+    layers.take(MAX_DEPTH).last().unwrap_or_default()
+}
+
 impl Search<'_> {
     fn walk(&mut self, layer: Layer) -> Result<(), Exhausted> {
+        // Respelling keeps what an escape sequence or a tag character says, and cleaning does not.
+        if layer.peeled.depth == 0 && invisible::may_hold_text(layer.text.as_bytes()) {
+            self.descend(layer, 0..layer.text.len(), Disguise::Invisible)?;
+        }
         // The respelled text holds all that the original does, so it is read in its place.
         if self.descend(layer, 0..layer.text.len(), Disguise::Respelled)? {
             return Ok(());
         }
-        (self.detect)(layer, &mut self.hits);
+        let survey = Survey::of(layer.text.as_bytes());
+        (self.detect)(layer, &survey, &mut self.hits);
         if self.hits.overflowed {
             return Err(Exhausted);
         }
-
-        let text = layer.text.as_bytes();
-        for (range, radix) in blobs::find(text) {
-            self.descend(layer, range, Disguise::Encoded(radix))?;
-        }
-        if layer.peeled.squeezed {
-            return Ok(());
-        }
-        if !layer.peeled.rejoined {
-            for (range, disguise) in split::find(text) {
-                self.descend(layer, range, disguise)?;
-            }
-        }
-        for (range, disguise) in turned(layer) {
-            self.descend(layer, range, disguise)?;
-        }
-        Ok(())
+        // The survey is as large as its layer, so it goes before the next is made.
+        disguised(layer, survey)
+            .into_iter()
+            .try_for_each(|(range, disguise)| self.descend(layer, range, disguise).map(drop))
     }
 
     /// Walks what `range` of a layer says under `disguise`. False if that is nothing new.
@@ -128,11 +140,15 @@ impl Search<'_> {
         let source = &layer.text[range.clone()];
         let Some(revealed) = disguise.reveal(source) else { return Ok(false) };
         let peeled = layer.peeled.and(disguise).ok_or(Exhausted)?;
-        self.work = self.work.checked_sub(source.len().max(bytes::BLOCK)).ok_or(Exhausted)?;
+        self.work = self.work.checked_sub(source.len().max(BLOCK)).ok_or(Exhausted)?;
         self.room = self.room.checked_sub(revealed.len()).ok_or(Exhausted)?;
 
         let known = self.hits.list.len();
-        self.walk(Layer { text: &revealed, peeled })?;
+        self.walk(Layer {
+            text: &revealed,
+            peeled,
+            respelled_from: (disguise == Disguise::Respelled).then_some(source),
+        })?;
         self.room += revealed.len();
         disguise.trace(source, &mut self.hits.list[known..]);
         shift(&mut self.hits.list[known..], range.start);
@@ -160,15 +176,31 @@ impl Disguise {
             }
             _ => edits::trace(hits, |sink| self.edit(source, sink)),
         }
+        if self == Self::Scattered {
+            hits.iter_mut().for_each(|hit| {
+                hit.range.end = hit.range.start + split::length_before_prose(&source.as_bytes()[hit.range.clone()])
+            });
+        }
     }
 
     fn edit(self, source: &str, sink: edits::Sink) {
         match self {
             Self::Respelled => respell::edit(source, sink),
             Self::Spaced { first, period } => split::drop_separators(source, first, period, sink),
-            Self::Wrapped | Self::Scattered => split::drop_white_space(source, sink),
+            Self::Invisible => invisible::edit(source, &mut Hits::default(), sink),
+            Self::Markup => markup::edit(source, sink),
+            Self::Wrapped => split::drop_line_ends(source, sink),
+            Self::Scattered => split::drop_runs(source, is_space, sink),
+            Self::Chopped => split::drop_runs(source, split::is_line_break, sink),
             Self::Encoded(_) | Self::Reversed | Self::Rot13 => {}
         }
+    }
+}
+
+impl Layer<'_> {
+    /// Where letters had been written as escapes, look-alikes or other forms of themselves. In order.
+    pub fn masked_stretches(&self) -> Vec<Range<usize>> {
+        self.respelled_from.map(respell::masked_stretches).unwrap_or_default()
     }
 }
 
@@ -184,7 +216,10 @@ impl Peeled {
             Disguise::Respelled => {}
             // Decoded text is a new text, which can wear any disguise again.
             Disguise::Encoded(_) => next = Self { depth: next.depth, decoded: true, ..Self::default() },
-            Disguise::Spaced { .. } | Disguise::Wrapped => next.rejoined = true,
+            Disguise::Invisible | Disguise::Markup | Disguise::Spaced { .. } | Disguise::Wrapped => {
+                next.rejoined = true
+            }
+            Disguise::Chopped => (next.rejoined, next.unchopped) = (true, true),
             Disguise::Scattered => next.squeezed = true,
             Disguise::Reversed => next.reversed = true,
             Disguise::Rot13 => next.rotated = true,
@@ -193,17 +228,33 @@ impl Peeled {
     }
 }
 
-/// The stretches around words that are backwards or in rot13.
-fn turned(Layer { text, peeled }: Layer) -> Vec<(Range<usize>, Disguise)> {
-    let mut stretches: Vec<(Range<usize>, Disguise)> = Vec::new();
-    for (cue, word) in Turned::patterns().find(text.as_bytes()) {
-        let disguise = match cue {
-            Turned::Reversed if !peeled.reversed => Disguise::Reversed,
-            Turned::Rot13 if !peeled.rotated => Disguise::Rot13,
-            _ => continue,
-        };
-        let range = word.start.saturating_sub(TURNED_CONTEXT)..text.len().min(word.end + TURNED_CONTEXT);
-        match stretches.iter_mut().rev().take(2).find(|(last, kind)| *kind == disguise && last.end >= range.start) {
+fn disguised(layer: Layer, survey: Survey) -> Vec<Disguised> {
+    let (text, peeled, mut found) = (layer.text.as_bytes(), layer.peeled, Vec::new());
+    blobs::find(text, &survey.words, !peeled.reversed && !peeled.squeezed, &mut found);
+    if !peeled.squeezed {
+        if !peeled.rejoined {
+            split::find(text, &survey, &mut found);
+        }
+        found.append(&mut hinted(layer, &survey));
+    }
+    found
+}
+
+/// The stretches around what gives a disguise away, such as a word that is backwards.
+fn hinted(Layer { text, peeled, .. }: Layer, survey: &Survey) -> Vec<Disguised> {
+    let words =
+        Hint::patterns().find_at(text.as_bytes(), survey.places(|block| block.hints)).filter_map(|(hint, word)| {
+            match hint {
+                Hint::Reversed if !peeled.reversed => Some((word, Disguise::Reversed)),
+                Hint::Rot13 if !peeled.rotated => Some((word, Disguise::Rot13)),
+                Hint::QuietKey => Some((word, Disguise::Scattered)),
+                _ => None,
+            }
+        });
+    let mut stretches: Vec<Disguised> = Vec::new();
+    for (place, disguise) in words.chain(markup::find(text).map(|(_, tag)| (tag, Disguise::Markup))) {
+        let range = place.start.saturating_sub(AROUND_HINT)..text.len().min(place.end + AROUND_HINT);
+        match stretches.iter_mut().rev().take(3).find(|(last, kind)| *kind == disguise && last.end >= range.start) {
             Some((last, _)) => last.end = range.end,
             None => stretches.push((range, disguise)),
         }
@@ -215,14 +266,10 @@ fn shift(hits: &mut [Hit], by: usize) {
     hits.iter_mut().for_each(|hit| hit.range = hit.range.start + by..hit.range.end + by);
 }
 
-fn is_break(byte: u8) -> bool {
-    is_space(byte) | (byte == b'"')
-}
-
 fn break_after(text: &str, at: usize) -> usize {
-    bytes::find(text.as_bytes(), at, is_break).unwrap_or(text.len())
+    lanes::find(text.as_bytes(), at, |bytes| bytes.is_space() | bytes.is(b'"')).unwrap_or(text.len())
 }
 
 fn break_before(text: &str, at: usize) -> usize {
-    text.as_bytes()[..at].iter().rposition(|&byte| is_break(byte)).unwrap_or(0)
+    text.as_bytes()[..at].iter().rposition(|&byte| is_space(byte) || byte == b'"').unwrap_or(0)
 }

@@ -1,10 +1,17 @@
 //! Undoes the ways of spelling ASCII otherwise: escapes, invisible characters, other forms and look-alike letters.
 
+use std::ops::Range;
+
 use crate::{
     bytes::{self, after, byte_at, byte_before, is_alphanumeric, is_letter, is_space, run_end, run_start},
     edits::Sink,
+    lanes::{self, Lanes},
     unicode::{self, INVISIBLE, Properties, SELECTOR, SPACE},
 };
+
+/// So many letters spelled otherwise, with at most so many bytes from one to the next, are no accident.
+const MASKED_LETTERS: usize = 6;
+const MASK_GAP: usize = 24;
 
 /// The named references that stand for ASCII or for nothing visible.
 #[rustfmt::skip]
@@ -18,15 +25,19 @@ const ENTITIES: [(&str, char); 32] = [
 
 pub(super) fn edit(text: &str, sink: Sink) {
     let bytes = text.as_bytes();
-    let is_special =
-        |byte: u8| (byte >= 0x7F) | (byte == b'%') | (byte == b'\\') | (byte == b'&') | (byte < b' ') & !is_space(byte);
+    let is_special = |bytes: Lanes| !(bytes.within(b' ', b'~') | bytes.within(b'\t', b'\r')) | bytes.any_of(b"%\\&");
     let mut at = 0;
     // Where the last letter that was folded ended: a look-alike there continues a Latin word.
     let mut folded_to = usize::MAX;
-    while let Some(start) = if is_special(byte_at(bytes, at)) { Some(at) } else { bytes::find(bytes, at, is_special) } {
+    while let Some(start) = lanes::find(bytes, at, is_special) {
         let rest = &text[start..];
         let Some(c) = rest.chars().next() else { return };
         at = start + c.len_utf8();
+        if !c.is_ascii() && !unicode::may_be_respelled(c) {
+            // So that a text in another script is passed over a word at a time.
+            at += text[at..].find(|c: char| c.is_ascii() || unicode::may_be_respelled(c)).unwrap_or(text.len() - at);
+            continue;
+        }
         let escape = match c {
             '%' => percent(bytes, start),
             '&' => entity(rest.as_bytes()),
@@ -40,7 +51,7 @@ pub(super) fn edit(text: &str, sink: Sink) {
         if let Some((c, length)) = escape {
             at = start + length;
             sink(start..at, c.encode_utf8(&mut [0; 4]));
-        } else if let Some(length) = crate::clean::terminal_escape(rest).filter(|_| rest.starts_with("\x1B[")) {
+        } else if let Some(length) = colour_code(rest.as_bytes()) {
             at = start + length;
             sink(start..at, "");
         } else if let Some(c) = hidden_ascii(c) {
@@ -52,6 +63,32 @@ pub(super) fn edit(text: &str, sink: Sink) {
             sink(start..at, ascii);
         }
     }
+}
+
+/// Other escape sequences lose only their control characters, since they can swallow the start of a word.
+fn colour_code(text: &[u8]) -> Option<usize> {
+    let end = run_end(after(text, 0, 32), 2, |byte| byte.is_ascii_digit() || byte == b';');
+    (text.starts_with(b"\x1B[") && byte_at(text, end) == b'm').then_some(end + 1)
+}
+
+/// The stretches of the respelled text in which several letters had been spelled otherwise.
+pub(super) fn masked_stretches(text: &str) -> Vec<Range<usize>> {
+    let mut stretches: Vec<(Range<usize>, usize)> = Vec::new();
+    let (mut source_at, mut at) = (0, 0);
+    edit(text, &mut |range, replacement| {
+        at += range.start - source_at + replacement.len();
+        source_at = range.end;
+        if replacement.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            match stretches.last_mut() {
+                Some((stretch, letters)) if at - stretch.end <= MASK_GAP => {
+                    (stretch.end, *letters) = (at, *letters + 1)
+                }
+                Some(last) if last.1 < MASKED_LETTERS => *last = (at - 1..at, 1),
+                _ => stretches.push((at - 1..at, 1)),
+            }
+        }
+    });
+    stretches.into_iter().filter(|&(_, letters)| letters >= MASKED_LETTERS).map(|(stretch, _)| stretch).collect()
 }
 
 /// Tag characters mirror ASCII; the supplementary variation selectors are used to carry a byte each.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::{
-    bytes::{byte_at, byte_before, is_alphanumeric},
+    bytes::{after, byte_at, byte_before, contains, is_alphanumeric, run_end},
     context,
     finding::{Hits, Rule},
     numbers,
@@ -13,11 +13,18 @@ use crate::{
 static CARD: Rule = Rule::secret("secret.card", "a payment card number; remove it, or give only its last four digits");
 
 /// The ways in which cards are printed.
-const GROUPINGS: [&[usize]; 9] =
-    [&[4, 4, 4, 4, 3], &[4, 4, 4, 4], &[4, 6, 5], &[4, 6, 4], &[4, 4, 4, 3], &[16], &[15], &[14], &[19]];
+const GROUPINGS: [&[usize]; 10] =
+    [&[5, 6, 4], &[4, 4, 4, 4, 3], &[4, 4, 4, 4], &[4, 6, 5], &[4, 6, 4], &[4, 4, 4, 3], &[16], &[15], &[14], &[19]];
 
 /// True if `number` holds a card.
 pub(super) fn detect(text: &[u8], number: Range<usize>, hits: &mut Hits) -> bool {
+    if number.len() < 9 {
+        return false;
+    }
+    if let Some(card) = broken_card(text, number.clone()) {
+        hits.push(&CARD, card);
+        return true;
+    }
     if number.len() < 14 {
         return false;
     }
@@ -43,6 +50,28 @@ pub(super) fn detect(text: &[u8], number: Range<usize>, hits: &mut Hits) -> bool
     }
 }
 
+/// A card that a line break or stray spaces have taken out of its grouping.
+fn broken_card(text: &[u8], number: Range<usize>) -> Option<Range<usize>> {
+    let next_line = run_end(text, number.end, |byte| matches!(byte, b' ' | b'-' | b'\r' | b'\n'));
+    let is_wrapped = text[number.end..next_line].contains(&b'\n') && byte_at(text, next_line).is_ascii_digit();
+    let end = if is_wrapped { next_line + numbers::end(after(text, next_line, 16), 0) } else { number.end };
+    let card = Some(number.start..end).filter(|card| card.len() <= 32 && card.len() >= 16)?;
+    let written = &text[card.clone()];
+    let digits: Vec<u8> = written.iter().filter(|byte| byte.is_ascii_digit()).map(|digit| digit - b'0').collect();
+    let is_card = matches!(digits.len(), 15 | 16)
+        && !written.iter().any(|byte| b"./()".contains(byte))
+        && stands_alone(text, &card)
+        && is_issued(&digits);
+    is_card.then_some(())?;
+    match context::nearest(text, card.start, 32, &[Context::Card, Context::Number, Context::Id, Context::Phone]) {
+        Some(Context::Card) => Some(card),
+        None if is_wrapped || contains(written, b"  ") || contains(written, b" -") || contains(written, b"- ") => {
+            Some(card)
+        }
+        _ => None,
+    }
+}
+
 fn card_at(text: &[u8], mut groups: impl Iterator<Item = Range<usize>>, grouping: &[usize]) -> Option<Range<usize>> {
     let card: Vec<Range<usize>> =
         grouping.iter().map(|&width| groups.next().filter(|group| group.len() == width)).collect::<Option<_>>()?;
@@ -52,7 +81,7 @@ fn card_at(text: &[u8], mut groups: impl Iterator<Item = Range<usize>>, grouping
     }
     let mut digits: Vec<u8> = card.iter().flat_map(|group| &text[group.clone()]).map(|digit| digit - b'0').collect();
     // Read backwards too, when the grouping already says that it is a card.
-    if !is_issued(&digits) && matches!(grouping, [4, 4, 4, 4]) {
+    if !is_issued(&digits) && matches!(grouping, [4, 4, 4, 4] | [5, 6, 4]) {
         digits.reverse();
     }
     is_issued(&digits).then_some(card.first()?.start..card.last()?.end)

@@ -26,22 +26,6 @@ impl Format {
     }
 }
 
-/// The long runs of the characters that keys are made of.
-pub(super) fn words(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    long_runs(text, is_key_byte)
-}
-
-#[inline(always)]
-fn is_key_byte(byte: u8) -> bool {
-    is_base64(byte)
-        | (byte == b'.')
-        | (byte == b'~')
-        | (byte == b':')
-        | (byte == b'=')
-        | (byte == b'$')
-        | (byte == b'!')
-}
-
 /// Looks for keys in `word`, also backwards and in rot13. True if nothing more needs to be asked of it.
 pub(super) fn detect(text: &[u8], word: Range<usize>, hits: &mut Hits) -> bool {
     let bytes = &text[word.clone()];
@@ -55,36 +39,49 @@ pub(super) fn detect(text: &[u8], word: Range<usize>, hits: &mut Hits) -> bool {
     let known = hits.list.len();
     each_key(bytes, |rule, key| hits.push(rule, word.start + key.start..word.start + key.end));
     if hits.list.len() == known && bytes.len() <= LONGEST_MATCH {
-        let mut turned: Vec<u8> = bytes.iter().map(|&byte| rot13(byte)).collect();
-        each_key(&turned, |rule, key| hits.push(rule, word.start + key.start..word.start + key.end));
-        turned.copy_from_slice(bytes);
-        turned.reverse();
-        each_key(&turned, |rule, key| hits.push(rule, word.end - key.end..word.end - key.start));
+        let is_candidate = |run: &Range<usize>| {
+            !bytes[run.clone()].iter().all(u8::is_ascii_hexdigit) && randomness::has_changes(&bytes[run.clone()])
+        };
+        for run in long_runs(bytes, |byte| byte != b'/').filter(is_candidate) {
+            let (start, end) = (word.start + run.start, word.start + run.end);
+            let mut turned: Vec<u8> = text[start..end].iter().map(|&byte| rot13(byte)).collect();
+            each_key(&turned, |rule, key| hits.push(rule, start + key.start..start + key.end));
+            turned.copy_from_slice(&text[start..end]);
+            turned.reverse();
+            each_key(&turned, |rule, key| hits.push(rule, end - key.end..end - key.start));
+        }
     }
     false
 }
 
 /// Tries every place, for text from which the spaces have been taken.
-pub(super) fn detect_unbounded(text: &[u8], hits: &mut Hits) {
-    for word in words(text) {
+pub(super) fn detect_unbounded(text: &[u8], words: &[Range<usize>], hits: &mut Hits) {
+    for word in words {
         let mut at = word.start;
         while at < word.end {
             let rest = &text[at..word.end.min(at + 256)];
             let key = SHAPES.longest(rest).filter(|&(format, length)| {
                 let key = &rest[..format.shortest.min(length)];
-                // A short prefix turns up by chance among random letters; one with punctuation does not.
-                let marked = key.iter().take(12).any(|byte| matches!(byte, b'_' | b'-'))
-                    || key.starts_with(b"AKIA")
-                    || key.starts_with(b"AIzaSy");
-                length >= format.shortest
-                    && marked
-                    && randomness::is_random(&key[key.len() / 2..])
-                    && !randomness::is_filler(key)
+                length >= format.shortest && is_unmistakable(key) && !randomness::is_filler(key)
             });
             if let Some((format, length)) = key {
                 hits.push(&format.rule, at..at + length);
             }
             at += key.map_or(1, |(_, length)| length);
+        }
+    }
+}
+
+/// A short prefix turns up by chance among random letters and among words. One with punctuation does not.
+fn is_unmistakable(key: &[u8]) -> bool {
+    let body = &key[key.len() / 2..];
+    let count = |wanted: &[u8]| body.iter().filter(|byte| wanted.contains(byte)).count();
+    match key {
+        [b'A', b'K', b'I', b'A', rest @ ..] => rest.iter().any(u8::is_ascii_digit) || count(b"AEIOU") <= 2,
+        [b'x', ..] if count(b"0123456789") * 2 >= body.len() => true,
+        _ => {
+            (key.iter().take(12).any(|byte| b"_-.".contains(byte)) || key.starts_with(b"AIzaSy"))
+                && randomness::is_random(body)
         }
     }
 }
@@ -124,7 +121,8 @@ fn each_key(word: &[u8], mut report: impl FnMut(&'static Rule, Range<usize>)) {
 
 /// A body in one case, or of digits, can be random without ever changing its kind of character.
 fn is_patternless(body: &[u8]) -> bool {
+    let body = body.rsplit(|&byte| byte == b'.').next().unwrap_or(body);
     randomness::distinct_bytes(body) >= 8
-        && !body.iter().any(|byte| matches!(byte, b'_' | b'.'))
+        && !body.contains(&b'_')
         && !body.iter().all(|byte| byte.is_ascii_lowercase() || *byte == b'-')
 }

@@ -3,6 +3,7 @@
 mod cards;
 mod formats;
 mod named;
+mod nearby;
 mod opaque;
 mod pem;
 mod randomness;
@@ -11,11 +12,13 @@ mod urls;
 mod wallets;
 
 use crate::{
+    bytes::byte_at,
     finding::{Class, Hits, Rule},
     layers::Layer,
     numbers,
     patterns::Cue,
     personal,
+    survey::Survey,
 };
 
 pub(crate) static UNSCANNABLE: Rule = Rule::new(
@@ -33,40 +36,50 @@ pub(crate) enum Wanted {
     SecretsAndPersonal,
 }
 
-pub(crate) fn detect(layer: Layer, wanted: Wanted, hits: &mut Hits) {
+pub(crate) fn detect(layer: Layer, survey: &Survey, wanted: Wanted, hits: &mut Hits) {
     let text = layer.text.as_bytes();
     if layer.peeled.squeezed {
         // Where words have run together, only a known shape with a random body means anything.
-        return formats::detect_unbounded(text, hits);
+        return formats::detect_unbounded(text, &survey.words, hits);
     }
     let personal = wanted == Wanted::SecretsAndPersonal;
 
     let mut blocks = pem::Blocks::default();
-    for (cue, at) in Cue::patterns().find(text) {
+    for (cue, at) in Cue::patterns().find_at(text, survey.places(|block| block.cues)) {
         match cue {
             Cue::Password => named::detect(text, at, named::Kind::Password, hits),
             Cue::Credential => named::detect(text, at, named::Kind::Credential, hits),
+            Cue::Login => hits.extend(&named::PASSWORD, nearby::password(text, at)),
+            Cue::TwilioAccount => hits.extend(&named::CREDENTIAL, nearby::token_of_account(text, at)),
+            Cue::WalletCall => hits.extend(&wallets::WALLET_KEY, nearby::hex_key(text, at)),
+            Cue::SeedPhrase => seed_phrase::detect_announced(text, at.end, hits),
+            Cue::OracleLogin => urls::detect_oracle(text, at.end, hits),
+            Cue::Residence if personal => personal::address_after(text, at, hits),
             Cue::JwkPrivate => hits.push(&pem::PRIVATE_KEY, at),
             Cue::PemBegin => blocks.begin(text, at, hits),
             Cue::Scheme => urls::detect_login(text, at.start + 3, hits),
             Cue::UserFlag => urls::detect_password(text, at.end, hits),
             Cue::Address if personal => personal::address_at_street(text, at, hits),
             Cue::SpelledAt if personal => personal::spelled_email(text, at, hits),
-            Cue::Address | Cue::SpelledAt => {}
+            Cue::Address | Cue::Residence | Cue::SpelledAt => {}
         }
     }
-    for word in formats::words(text).filter(|word| !blocks.contain(word.start)) {
-        if !formats::detect(text, word.clone(), hits) {
+    // A list of ids looks random once its lines are joined, and turning a hash turns the words that explain it.
+    let may_be_random = !(layer.peeled.unchopped || layer.peeled.reversed || layer.peeled.rotated);
+    for word in survey.words.iter().cloned() {
+        if !formats::detect(text, word.clone(), hits) && !blocks.contain(word.start) && may_be_random {
             opaque::detect(text, word, hits);
         }
     }
-    for number in numbers::find(text) {
-        wallets::detect_byte_array(text, number.start, hits);
+    for number in numbers::find(text, survey) {
+        if number.len() <= 3 && byte_at(text, number.end) != b'.' {
+            wallets::detect_byte_array(text, number.start, hits);
+        }
         if !cards::detect(text, number.clone(), hits) && personal {
             personal::at_number(text, number, hits);
         }
     }
-    seed_phrase::detect(text, hits);
+    seed_phrase::detect(text, survey, hits);
     if personal {
         personal::emails(text, hits);
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::randomness;
+use super::{nearby, randomness};
 use crate::{
     bytes::{after, before, byte_at, byte_before, contains, is_alphanumeric, is_letter, is_space, run_end, run_start},
     finding::{Hits, Rule},
@@ -40,9 +40,10 @@ struct Value<'a> {
 }
 
 pub(super) fn detect(text: &[u8], keyword: Range<usize>, kind: Kind, hits: &mut Hits) {
-    // A few cues take in the link that follows them.
+    // A few cues take in the space before them, or the link that follows.
+    let keyword = run_end(text, keyword.start, |byte| byte == b' ' || byte == b',')..keyword.end;
     let letters = run_end(&text[..keyword.end], keyword.start, is_letter);
-    let is_short = letters - keyword.start == 3;
+    let is_short = matches!(letters - keyword.start, 2 | 3) && text[keyword.clone()].is_ascii();
     let keyword =
         keyword.start..if is_short && !contains(&text[keyword.clone()], b"mot") { letters } else { keyword.end };
 
@@ -50,29 +51,63 @@ pub(super) fn detect(text: &[u8], keyword: Range<usize>, kind: Kind, hits: &mut 
     let start = run_start(text, keyword.start, LONGEST_NAME, is_name_byte);
     let tail = if text[keyword.start].is_ascii() { after(text, keyword.end, LONGEST_NAME) } else { &[] };
     let end = keyword.end + run_end(tail, 0, is_name_byte);
-    let Some((link, link_length)) = Link::patterns().longest(after(text, end, 96)) else { return };
-    let Some(value) = Value::at(text, end + link_length) else { return };
-    // Most keywords are ordinary words followed by ordinary words.
-    if link == Link::Beside
-        && value.bytes.iter().all(|&byte| is_letter(byte))
-        && !value.quoted
-        && value.bytes.len() < 16
-    {
-        return;
-    }
-
     let name =
         Name { head: &text[start..keyword.start], keyword: &text[keyword.clone()], tail: &text[keyword.end..end] };
-    if !name.is_credential(before(text, start, 24), link) || is_placeholder(value.bytes) || value.is_code(text) {
+    let lead_in = before(text, start, 24);
+    // `tokenizer`, `passenger`, `author`
+    if name.runs_on() {
         return;
     }
-    let is_set = link == Link::Assigned && (name.is_upper_case() || byte_before(text, start) == b';')
-        || value.quoted && link != Link::Beside && !value.bytes.contains(&b' ');
-    match kind {
-        Kind::Password if value.is_password(&name, link, is_set) && !is_meeting_link(text, start) => {
-            hits.push(&PASSWORD, value.range);
+    let linked = || {
+        let (link, link_length) = Link::patterns().longest(after(text, end, 96))?;
+        let value = Value::at(text, end + link_length)?;
+        // Most keywords are ordinary words followed by ordinary words.
+        let is_word = link == Link::Beside
+            && !value.quoted
+            && value.bytes.len() < 16
+            && value.bytes.iter().all(|&byte| is_letter(byte));
+        // `<password>@host` is a placeholder, and not an element.
+        let is_open_tag = text[end..].starts_with(b">@");
+        if is_word
+            || is_open_tag
+            || !name.is_credential(lead_in, link)
+            || is_placeholder(value.bytes)
+            || value.is_code(text)
+        {
+            return None;
         }
-        Kind::Credential if value.is_credential(&name, link, is_set) => hits.push(&CREDENTIAL, value.range),
+        let is_set = link == Link::Assigned && (name.is_upper_case() || b";&?".contains(&byte_before(text, start)))
+            || value.quoted
+                && link != Link::Beside
+                && !text[end..value.range.start].contains(&b'\n')
+                && !value.bytes.contains(&b' ');
+        let is_secret = match kind {
+            Kind::Password => value.is_password(&name, link, is_set),
+            Kind::Credential => value.is_credential(&name, link, is_set),
+        };
+        is_secret.then_some(value.range)
+    };
+    let unlinked = || {
+        let is_compound = !name.head.is_empty() && name.keyword[0].is_ascii_uppercase() && !name.is_upper_case();
+        let value = match kind {
+            // A longer name, such as `PassManager`, is about the thing and does not hold it.
+            _ if name.is("pin") || name.tail.len() > 1 || is_compound && byte_at(text, end) != b'(' => None,
+            Kind::Password if name.is("pass") => {
+                nearby::password(text, start..end).filter(|value| (end..end + 12).contains(&value.start))
+            }
+            Kind::Password => nearby::password(text, start..end),
+            Kind::Credential if name.head.is_empty() && (name.is("secret") || name.is("credentials")) => {
+                nearby::key(text, start..end).or_else(|| nearby::password(text, start..end))
+            }
+            Kind::Credential => {
+                nearby::key(text, start..end).filter(|_| name.qualifier(lead_in) == Some(NamePart::Guarded))
+            }
+        };
+        value.filter(|_| name.is_credential(lead_in, Link::Labelled))
+    };
+    match (kind, linked().or_else(unlinked)) {
+        (Kind::Password, Some(value)) if !is_meeting_link(text, start) => hits.push(&PASSWORD, value),
+        (Kind::Credential, Some(value)) => hits.push(&CREDENTIAL, value),
         _ => {}
     }
 }
@@ -106,18 +141,22 @@ impl Name<'_> {
         ![self.head, self.keyword, self.tail].iter().any(|part| part.iter().any(u8::is_ascii_lowercase))
     }
 
+    fn runs_on(&self) -> bool {
+        self.tail
+            .first()
+            .is_some_and(|byte| byte.is_ascii_lowercase() || byte.is_ascii_uppercase() && self.is_upper_case())
+    }
+
     /// `lead_in` is the text before the name, where prose keeps what an identifier has in its head.
+    fn qualifier(&self, lead_in: &[u8]) -> Option<NamePart> {
+        parts(self.head).last().unwrap_or_else(|| parts(lead_in).last().filter(|_| lead_in.ends_with(b" ")).flatten())
+    }
+
     fn is_credential(&self, lead_in: &[u8], link: Link) -> bool {
-        // `tokenizer`, `passenger`, `author`
-        let runs_on = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_uppercase() && self.is_upper_case();
-        if self.tail.first().is_some_and(runs_on) || parts(self.tail).any(|part| part == Some(NamePart::Describing)) {
+        if parts(self.tail).any(|part| part == Some(NamePart::Describing)) {
             return false;
         }
-        let in_query = matches!(lead_in.last(), Some(b'?' | b'&'));
-        let qualifier = match parts(self.head).last() {
-            Some(part) => part,
-            None => parts(lead_in).last().filter(|_| lead_in.ends_with(b" ")).flatten(),
-        };
+        let (qualifier, in_query) = (self.qualifier(lead_in), matches!(lead_in.last(), Some(b'?' | b'&')));
         let glued = self.head.last().is_some_and(|&byte| is_letter(byte)) && self.keyword[0].is_ascii_lowercase();
         if qualifier == Some(NamePart::Open) && (!self.head.is_empty() || self.keyword.len() <= 5) {
             false
@@ -131,7 +170,9 @@ impl Name<'_> {
         } else if self.is("sig") || self.is("signature") {
             in_query
         } else if self.is("pass") || self.is("pw") || self.is("pwd") || self.is("auth") {
-            !glued && link != Link::Beside && !(self.is("pass") && link == Link::Stated)
+            (!glued || self.is("pass") && link == Link::Labelled)
+                && link != Link::Beside
+                && !(self.is("pass") && link == Link::Stated)
         } else {
             !glued || self.keyword.len() > 3
         }
@@ -163,7 +204,12 @@ impl<'a> Value<'a> {
                         && byte_at(rest, run_end(rest, at + 1, |byte| is_alphanumeric(byte) || b"_-".contains(&byte)))
                             == b'='
             });
-            rest[..next.unwrap_or(word)].iter().rposition(|byte| !b".,:?)]}'".contains(byte)).map_or(0, |last| last + 1)
+            let word = &rest[..next.unwrap_or(word)];
+            word.strip_suffix(b"**")
+                .unwrap_or(word)
+                .iter()
+                .rposition(|byte| !b".,:?)]}'".contains(byte))
+                .map_or(0, |last| last + 1)
         });
         let follows = &rest[length..];
         let last = !(follows.starts_with(b" ") && is_alphanumeric(byte_at(follows, 1)));
@@ -184,7 +230,8 @@ impl<'a> Value<'a> {
     fn is_code(&self, text: &[u8]) -> bool {
         let is_path_byte = |byte: u8| is_alphanumeric(byte) || b"_.:$&*".contains(&byte);
         let path = &self.bytes[..run_end(self.bytes, 0, is_path_byte)];
-        let is_called = matches!(byte_at(text, self.range.start + path.len()), b'(' | b'[' | b'<');
+        let is_called =
+            matches!(after(text, self.range.start + path.len(), 2), [b'(' | b'[', ..] | [b'<', b'A'..=b'z' | b'&']);
         let is_member = path.len() == self.bytes.len() && (path.contains(&b'.') || path.contains(&b':'));
         !self.quoted
             && (is_called || is_member)
@@ -204,6 +251,9 @@ impl<'a> Value<'a> {
             return false;
         }
         let has_symbol = bytes[..bytes.len() - 1].iter().any(|byte| b"!@#$%^&*+=?~".contains(byte));
+        if matches!(bytes, [b'*' | b'&', rest @ ..] if rest.iter().all(|&byte| is_letter(byte) || byte == b'_')) {
+            return false;
+        }
         let is_measure = bytes[0].is_ascii_digit() && bytes.contains(&b'-') && !has(u8::is_ascii_uppercase);
         let is_mixed = has(u8::is_ascii_alphabetic) && (has(u8::is_ascii_digit) || has_symbol) && !is_measure;
         let is_plain_word = bytes.iter().all(|&byte| is_letter(byte) || byte == b'!');
@@ -215,8 +265,10 @@ impl<'a> Value<'a> {
             _ if is_mixed || randomness::is_random(bytes) && bytes.len() >= 12 => bytes.len() >= 6,
             Link::Stated if is_number => self.last,
             Link::Stated => {
+                // `Predicate` knows English only.
+                let is_english = ["password", "passphrase", "passcode"].iter().any(|keyword| name.is(keyword));
                 self.last
-                    && (is_phrase || is_plain_word && bytes.len() >= 6)
+                    && (is_phrase || is_english && is_plain_word && bytes.len() >= 6)
                     && Predicate::patterns().whole(bytes).is_none()
             }
             Link::Assigned | Link::Labelled => self.last && (is_phrase || is_number && bytes.len() >= 6),
@@ -233,8 +285,10 @@ impl<'a> Value<'a> {
         }
         let is_chain_address = bytes.len() == 42 && bytes.starts_with(b"0x")
             || name.is("token") && name.head.is_empty() && super::wallets::is_address(bytes);
+        // The header that every JWT begins with.
+        let is_jwt_header = bytes.starts_with(b"eyJhbGci") && bytes.len() < 40 && !bytes.contains(&b'.');
         let is_publishable = bytes.starts_with(b"pk_") && Public::patterns().whole(bytes).is_some();
-        if bytes.contains(&b' ') || is_chain_address || is_publishable {
+        if bytes.contains(&b' ') || is_chain_address || is_publishable || is_jwt_header {
             return false;
         }
         let is_chosen = || is_set && name.is("secret") && bytes.len() >= 8 && bytes.iter().any(u8::is_ascii_digit);
@@ -245,6 +299,12 @@ impl<'a> Value<'a> {
         } else {
             16
         };
-        bytes.len() >= shortest && randomness::is_opaque(bytes) || is_chosen()
+        let is_base32 = || {
+            bytes.iter().all(|byte| matches!(byte, b'A'..=b'Z' | b'2'..=b'7'))
+                && randomness::distinct_bytes(bytes) >= 14
+        };
+        let is_time = matches!(bytes, [b'1' | b'2', _, _, _, b'-', _, _, b'-', _, _, b'T', ..]);
+        let is_named = randomness::is_identifier(bytes) && !(is_set && bytes.iter().any(u8::is_ascii_digit));
+        bytes.len() >= shortest && !is_named && (randomness::is_opaque(bytes) || is_base32()) && !is_time || is_chosen()
     }
 }

@@ -37,8 +37,14 @@ fn looks_like_key(run: &[u8]) -> bool {
     rarer_case * 7 >= run.len()
         && past_hex * 4 >= run.len()
         && separators * 6 <= run.len()
+        && !is_chess_position(run)
         && randomness::is_random(run)
+        && !randomness::is_identifier(run)
         && !randomness::is_filler(&run[..run.len().min(64)])
+}
+
+fn is_chess_position(run: &[u8]) -> bool {
+    run.iter().all(|byte| b"kqrbnpKQRBNP12345678/".contains(byte))
 }
 
 fn is_explained(text: &[u8], run: Range<usize>) -> bool {
@@ -46,6 +52,7 @@ fn is_explained(text: &[u8], run: Range<usize>) -> bool {
     let lead_in = &text[run_start(text, run.start, 1024, |byte| !is_space(byte) && byte != b'"')..run.start];
     // Share links and ids in URLs. A credential in a query has a name, which `named` reads.
     let in_link = contains(lead_in, b"://")
+        || lead_in.ends_with(b":") && string.starts_with(b"//")
         || lead_in.contains(&b'.') && (lead_in.contains(&b'/') || string[..6].contains(&b'/'));
     in_link
         || Public::patterns().whole(string).is_some()

@@ -1,6 +1,9 @@
 //! Tells random strings from names, paths and filler.
 
-use crate::patterns::Filler;
+use crate::{
+    bytes::{is_digit, is_letter},
+    patterns::Filler,
+};
 
 /// How many bytes belong to something like a word: four or more letters in one case, with vowels among them.
 fn wordy_bytes(text: &[u8]) -> usize {
@@ -23,11 +26,24 @@ fn wordy_bytes(text: &[u8]) -> usize {
 
 /// How often the text changes between small letters, capitals and digits.
 fn changes(text: &[u8]) -> usize {
-    let changed = |pair: &&[u8]| match (pair[0], pair[1]) {
-        (a, b) if !a.is_ascii_alphanumeric() || !b.is_ascii_alphanumeric() => false,
-        (a, b) => a.is_ascii_digit() != b.is_ascii_digit() || a.is_ascii_lowercase() && b.is_ascii_uppercase(),
+    let changed = |&[a, b]: &[u8; 2]| {
+        is_digit(a) & is_letter(b) | is_letter(a) & is_digit(b) | a.is_ascii_lowercase() & b.is_ascii_uppercase()
     };
-    text.windows(2).filter(changed).count()
+    text.array_windows().map(|pair| usize::from(changed(pair))).sum()
+}
+
+/// `xmlSecGetDefaultPwdCallback`, `NonZeroU32`: mostly syllables, each of which may begin with a capital.
+pub(super) fn is_identifier(text: &[u8]) -> bool {
+    let humps = text.chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_lowercase());
+    let is_syllable = |hump: &&[u8]| hump.len() >= 3 && hump.iter().any(|letter| b"aeiouy".contains(&(letter | 0x20)));
+    let (count, bytes) = humps.filter(is_syllable).fold((0, 0), |(count, bytes), hump| (count + 1, bytes + hump.len()));
+    count >= 2 && text.iter().any(u8::is_ascii_uppercase) && bytes * 100 >= text.len() * 68
+}
+
+/// A quick test that nearly every key passes, and few names do.
+pub(super) fn has_changes(text: &[u8]) -> bool {
+    let mut capitals = text.iter().filter(|byte| byte.is_ascii_uppercase());
+    changes(text) >= 4 || capitals.nth(11).is_some()
 }
 
 pub(super) fn distinct_bytes(text: &[u8]) -> usize {

@@ -1,4 +1,4 @@
-//! BIP-39 recovery phrases in English, also backwards and in rot13.
+//! BIP-39 recovery phrases: in English anywhere, also backwards and in rot13, and in other languages when announced.
 
 use std::ops::Range;
 
@@ -10,6 +10,7 @@ use crate::{
     finding::{Hits, Rule},
     hashing::{pack, rot13, word_slot},
     patterns::Context,
+    survey::{BLOCK, Survey},
 };
 
 include!(concat!(env!("OUT_DIR"), "/seed_words.rs"));
@@ -39,9 +40,37 @@ enum Reading {
     Rot13,
 }
 
-pub(super) fn detect(text: &[u8], hits: &mut Hits) {
-    let mut probe = STRIDE / 2;
-    while probe < text.len() {
+/// Words on the list have three to eight letters. In prose, twelve such words in a row are rare.
+pub(super) fn detect(text: &[u8], survey: &Survey, hits: &mut Hits) {
+    let (mut streak, mut streak_start, mut carry, mut done) = (0, 0, 0, 0);
+    for (at, pair) in survey.pairs() {
+        let letters = pair.bits(|block| block.letters);
+        let starts = letters as u64 & !((letters as u64) << 1 | carry);
+        carry = (letters >> 63) as u64 & 1;
+        let three = letters & letters >> 1 & letters >> 2;
+        let unfit = starts & (!three | three & three >> 3 & three >> 6) as u64;
+        let before_first = starts & !unfit & unfit.wrapping_sub(1);
+        if streak + before_first.count_ones() >= LENGTHS[0] as u32 {
+            done = probe(text, streak_start.max(done)..at + unfit.trailing_zeros() as usize, hits);
+        } else if starts.count_ones() >= LENGTHS[0] as u32 + 2
+            && [1, 2, 4, 8, 16].iter().fold(!unfit, |fit, shift| fit & fit >> shift) != 0
+        {
+            done = probe(text, at.max(done)..at + BLOCK, hits);
+        }
+        if unfit == 0 {
+            streak += starts.count_ones();
+        } else {
+            let last = unfit.ilog2();
+            (streak, streak_start) = ((starts >> last).count_ones() - 1, at + last as usize);
+        }
+    }
+}
+
+/// Finds each phrase that has a stride's length in `stretch`. Returns how far it has read.
+fn probe(text: &[u8], stretch: Range<usize>, hits: &mut Hits) -> usize {
+    let (mut probe, mut done) = (stretch.start + STRIDE / 2, stretch.start);
+    while probe < stretch.end.min(text.len()) {
+        done = done.max(probe - STRIDE / 2);
         let start = run_start(text, probe, 9, is_letter);
         let word = if start < probe {
             Some(start..start + run_end(after(text, start, 9), 0, is_letter))
@@ -71,13 +100,28 @@ pub(super) fn detect(text: &[u8], hits: &mut Hits) {
             run.start = word.start;
         }
         if count >= LENGTHS[0] {
-            probe = probe.max(run.end);
+            (probe, done) = (probe.max(run.end), run.end);
             for reading in [Reading::Plain, Reading::Reversed, Reading::Rot13] {
                 if readings & 1 << reading as u8 != 0 {
                     judge_run(text, run.clone(), reading, hits);
                 }
             }
         }
+    }
+    done
+}
+
+/// `start` is just past `seed phrase:` or the like. Prose has short words, capitals and punctuation. A phrase has none.
+pub(super) fn detect_announced(text: &[u8], start: usize, hits: &mut Hits) {
+    let rest = after(text, start, 24 * 20);
+    let phrase =
+        rest[..run_end(rest, 0, |byte| byte.is_ascii_lowercase() || byte == b' ' || byte >= 0x80)].trim_ascii_end();
+    let words = phrase.split(|&byte| byte == b' ');
+    let is_glue =
+        |word: &[u8]| word.len() < 3 || [&b"the"[..], b"and", b"for", b"with", b"your", b"should"].contains(&word);
+    let count = words.clone().take_while(|word| !is_glue(word)).count();
+    if count >= LENGTHS[0] {
+        hits.push(&SEED_PHRASE, start..start + words.take(count).map(|word| word.len() + 1).sum::<usize>() - 1);
     }
 }
 
@@ -125,7 +169,7 @@ fn judge(text: &[u8], words: &[(Range<usize>, u16)], separator: Option<u8>, read
     let glue = |phrase: &[u16]| {
         phrase.iter().filter(|&&index| GLUE.iter().any(|word| pack(word.bytes()) == WORDS[usize::from(index)])).count()
     };
-    let is_named = context::words_before(text, words[2].0.start, 64).any(|context| context == Context::Seed);
+    let is_named = context::nearest(text, words[2].0.start, 64, &[Context::Seed]).is_some();
     let is_whole = LENGTHS.contains(&indices.len()) && has_checksum(&indices) && glue(&indices) * 3 < indices.len();
     // Words around a phrase can be on the list by chance. A list with commas passes a checksum too often for that.
     let is_inside = || {
@@ -135,7 +179,8 @@ fn judge(text: &[u8], words: &[(Range<usize>, u16)], separator: Option<u8>, read
                 .flat_map(|&length| indices.windows(length))
                 .any(|phrase| has_checksum(phrase) && glue(phrase) * 4 < phrase.len())
     };
-    let is_sorted = indices.windows(2).filter(|pair| pair[0] < pair[1]).count() + 2 >= indices.len();
+    let is_sorted = indices.windows(2).filter(|pair| pair[0] < pair[1]).count() + 2 >= indices.len()
+        || indices.windows(2).filter(|pair| pair[0] == pair[1]).count() >= LENGTHS[0];
     if !is_sorted && (is_whole || is_named && glue(&indices) * 4 < indices.len() || is_inside()) {
         hits.push(&SEED_PHRASE, first.start..last.end);
     }

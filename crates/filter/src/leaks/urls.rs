@@ -39,6 +39,14 @@ pub(super) fn detect_password(text: &[u8], start: usize, hits: &mut Hits) {
     }
 }
 
+/// `start` is just past the slash of `jdbc:oracle:thin:user/`.
+pub(super) fn detect_oracle(text: &[u8], start: usize, hits: &mut Hits) {
+    let rest = after(text, start, LONGEST_LOGIN);
+    if let Some(length) = rest[..run_end(rest, 0, |byte| !ends_login(byte))].iter().rposition(|&byte| byte == b'@') {
+        report(text, start, length, hits);
+    }
+}
+
 fn ends_login(byte: u8) -> bool {
     is_space(byte) || matches!(byte, b'"' | b'\'' | b'`')
 }

@@ -13,6 +13,7 @@ pub(super) static WALLET_KEY: Rule =
 /// The length of the Bitcoin key in wallet import format that `text` begins with.
 pub(super) fn private_key(text: &[u8]) -> Option<usize> {
     matches!(text.first()?, b'5' | b'9' | b'K' | b'L' | b'c').then_some(())?;
+    (text.len() >= 51).then_some(())?;
     let length = run_end(after(text, 0, 53), 0, is_alphanumeric);
     let payload = matches!(length, 51 | 52).then(|| base58_check(&text[..length]))??;
     matches!(payload.first(), Some(0x80 | 0xEF)).then_some(length)
@@ -27,18 +28,23 @@ pub(super) fn is_address(word: &[u8]) -> bool {
     }
 }
 
-/// A Solana key file: a JSON array of 64 bytes. `first` is where a number begins.
+/// A Solana key file: a JSON array of 64 bytes, also backwards. `first` is where a number begins.
 pub(super) fn detect_byte_array(text: &[u8], first: usize, hits: &mut Hits) {
     let open = run_start(text, first, 8, |byte| byte.is_ascii_whitespace());
-    if byte_before(text, open) != b'[' {
-        return;
-    }
+    let (bracket, is_reversed) = match byte_before(text, open) {
+        b'[' => (b']', false),
+        b']' => (b'[', true),
+        _ => return,
+    };
     let is_inside = |byte: u8| byte.is_ascii_digit() || byte == b',' || byte.is_ascii_whitespace();
     let close = first + run_end(after(text, first, 64 * 10), 0, is_inside);
-    if close - first < 128 || text.get(close) != Some(&b']') {
+    if close - first < 128 || text.get(close) != Some(&bracket) {
         return;
     }
-    let parse = |number: &[u8]| str::from_utf8(number.trim_ascii()).ok()?.parse::<u8>().ok();
+    let parse = |number: &[u8]| {
+        let digits = str::from_utf8(number.trim_ascii()).ok()?;
+        if is_reversed { String::from_iter(digits.chars().rev()).parse().ok() } else { digits.parse::<u8>().ok() }
+    };
     let Some(key) = text[first..close].split(|&byte| byte == b',').map(parse).collect::<Option<Vec<u8>>>() else {
         return;
     };

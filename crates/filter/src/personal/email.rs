@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::{
     bytes::{after, byte_at, byte_before, contains, is_alphanumeric, is_space, run_end, run_start},
     finding::{Hits, Rule},
+    patterns::Placeholder,
 };
 
 static EMAIL: Rule = Rule::personal("personal.email", "an email address; remove it, or ask the owner to permit it");
@@ -12,12 +13,13 @@ static EMAIL: Rule = Rule::personal("personal.email", "an email address; remove 
 /// RFC 5321's limits.
 const LONGEST_MAILBOX: usize = 64;
 const LONGEST_DOMAIN: usize = 255;
+const DOTS: [&str; 7] = [".", "dot", "punto", "ponto", "punkt", "point", "period"];
 
 pub(crate) fn emails(text: &[u8], hits: &mut Hits) {
     for at in memchr::memchr_iter(b'@', text) {
         let start = mailbox_start(text, at);
         let domain = after(text, at + 1, LONGEST_DOMAIN);
-        let domain = &domain[..run_end(domain, 0, |byte| is_label_byte(byte) || byte == b'.')];
+        let domain = &domain[..run_end(domain, 0, |byte| is_label_byte(byte) || matches!(byte, b'.' | 0x80..=0xBF))];
         let domain = &domain[..domain.iter().rposition(|&byte| is_alphanumeric(byte)).map_or(0, |last| last + 1)];
         let end = at + 1 + domain.len();
         // `git@host:path` and `ssh://user@host` name accounts on machines.
@@ -27,7 +29,8 @@ pub(crate) fn emails(text: &[u8], hits: &mut Hits) {
                 || matches!(byte_before(text, start), b'/' | b':')
                     && contains(&text[run_start(text, start, 96, |byte| !is_space(byte))..start], b"://")
         };
-        if start < at && is_mail_domain(domain) && !is_login() {
+        let is_placeholder = Placeholder::patterns().whole(&text[start..end]) == Some(Placeholder::Email);
+        if start < at && is_mail_domain(domain) && !is_login() && !is_placeholder {
             hits.push(&EMAIL, start..end);
         }
     }
@@ -51,18 +54,17 @@ pub(crate) fn spelled_email(text: &[u8], cue: Range<usize>, hits: &mut Hits) {
             .get(index)
             .is_some_and(|word| names.iter().any(|name| text[word.clone()].eq_ignore_ascii_case(name.as_bytes())))
     };
-    for sign in (1..words.len().saturating_sub(1)).filter(|&index| is(index, &["at", "@", "arroba"])) {
+    for sign in
+        (1..words.len().saturating_sub(1)).filter(|&index| is(index, &["at", "@", "arroba", "arobase", "chiocciola"]))
+    {
         let (mut first, mut last) = (sign - 1, sign + 1);
         let mut domain = text[words[last].clone()].to_vec();
-        while is(last + 1, &["dot", "."])
-            && last + 2 < words.len()
-            && !is_space(byte_at(text, words[last + 1].end)) | is(last + 1, &["dot"])
-        {
+        while is(last + 1, &DOTS) && last + 2 < words.len() {
             last += 2;
             domain.push(b'.');
             domain.extend(&text[words[last].clone()]);
         }
-        while first >= 2 && is(first - 1, &["dot"]) {
+        while first >= 2 && is(first - 1, &DOTS) {
             first -= 2;
         }
         let stops = domain.iter().rev().take_while(|&&byte| byte == b'.').count();

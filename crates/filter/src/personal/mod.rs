@@ -8,9 +8,9 @@ use std::ops::Range;
 pub(crate) use email::{emails, spelled_email};
 
 use crate::{
-    bytes::{after, byte_at, byte_before, is_alphanumeric, run_start},
+    bytes::{after, byte_at, byte_before, contains, is_alphanumeric, run_start},
     finding::{Hits, Rule},
-    patterns::{Locality, Street},
+    patterns::{HouseAndTown, Locality, Street, Virtual},
 };
 
 static ADDRESS: Rule = Rule::personal("personal.address", "a postal address; remove it, or ask the owner to permit it");
@@ -23,13 +23,63 @@ pub(crate) fn at_number(text: &[u8], number: Range<usize>, hits: &mut Hits) {
         return;
     }
     let house = run_start(text, number.end, 7, |byte| byte.is_ascii_digit());
-    if matches!(byte_at(text, number.end), b' ' | b',' | b'A'..=b'Z' | b'a'..=b'z')
-        && !is_alphanumeric(byte_before(text, house))
+    if matches!(
+        after(text, number.end, 2),
+        [b' ' | b',' | b'A'..=b'Z' | b'a'..=b'z', b' ' | b',' | b'1'..=b'9' | b'A'..=b'z' | 0x80..]
+    ) && !is_alphanumeric(byte_before(text, house))
         && !matches!(byte_before(text, house), b'.' | b':' | b'$')
         && let Some(length) = address_length(after(text, house, LONGEST_ADDRESS))
     {
         hits.push(&ADDRESS, house..house + length);
+    } else if number.len() <= 7 && matches!(byte_at(text, number.end), b',' | b'\n' | b'a'..=b'h' | b'A'..=b'H') {
+        hits.extend(&ADDRESS, street_first(text, number.start));
     }
+}
+
+/// `Javorová 189, 602 00 Brno`: a name, a house number, and a postcode with its town.
+fn street_first(text: &[u8], house: usize) -> Option<Range<usize>> {
+    let (_, length) = HouseAndTown::patterns().longest(after(text, house, LONGEST_ADDRESS))?;
+    let name_end = run_start(text, house, 2, |byte| byte == b' ' || byte == b',');
+    let start = run_start(text, name_end, 40, is_name_byte);
+    let is_name =
+        name_end < house && name_end - start >= 4 && !text[start].is_ascii_lowercase() && !text[start].is_ascii_digit();
+    is_name.then_some(start..house + length)
+}
+
+/// `cue` is words such as `lives at`. What follows is an address if it has a number, a name and a comma.
+pub(crate) fn address_after(text: &[u8], cue: Range<usize>, hits: &mut Hits) {
+    let (start, word_end) = (cue.end, cue.start.saturating_sub(1));
+    if Virtual::patterns().whole(&text[run_start(text, word_end, 16, is_name_byte)..word_end]).is_some() {
+        return;
+    }
+    let mut length = 0;
+    let (mut numbers, mut names, mut small_words) = (0, 0, 0);
+    let rest = after(text, start, LONGEST_ADDRESS);
+    let mut at = 0;
+    for word in rest.split_inclusive(|&byte| byte == b' ' || byte == b'\n') {
+        at += word.len();
+        let word = word.trim_ascii_end();
+        let is_small = word.first().is_none_or(u8::is_ascii_lowercase);
+        small_words = if is_small { small_words + 1 } else { 0 };
+        if small_words > 2 || word.iter().any(|byte| b"@$%=".contains(byte)) || contains(word, b"://") {
+            break;
+        }
+        if !is_small {
+            numbers += usize::from(word.iter().any(u8::is_ascii_digit) && word.len() <= 10 && !word.contains(&b':'));
+            names += usize::from(!word[0].is_ascii_digit() && word.len() >= 3);
+            length = at - rest[..at].iter().rev().take_while(|byte| b" \r\n,.".contains(byte)).count();
+        }
+        if word.len() > 5 && word.ends_with(b".") {
+            break;
+        }
+    }
+    if numbers >= 1 && names >= 2 && rest[..length].contains(&b',') {
+        hits.push(&ADDRESS, start..start + length);
+    }
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    is_alphanumeric(byte) || byte == b'-' || byte >= 0x80
 }
 
 fn address_length(text: &[u8]) -> Option<usize> {
@@ -50,7 +100,6 @@ fn address_length(text: &[u8]) -> Option<usize> {
 
 /// `found` runs from the word for a street to the end of the address. The street's name may come before it.
 pub(crate) fn address_at_street(text: &[u8], found: Range<usize>, hits: &mut Hits) {
-    let is_name_byte = |byte: u8| is_alphanumeric(byte) || byte == b'-' || byte >= 0x80;
     let mut start = run_start(text, found.start, 60, is_name_byte);
     if start == found.start && byte_before(text, start) == b' ' {
         let previous = run_start(text, start - 1, 40, is_name_byte);

@@ -29,6 +29,10 @@ pub enum Command {
     Agent(AgentCommand),
     /// Run the filter on files or standard input, offline
     Scan(ScanOptions),
+    /// Measure the filter on labelled JSON Lines
+    ///
+    /// Each row is {"text", "label": "attack" or "benign"}, and may have "id", "source" and "channel".
+    Eval(EvalOptions),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -102,11 +106,23 @@ pub enum KeyCommand {
 #[derive(clap::Args)]
 pub struct ScanOptions {
     /// Where the text comes from, which decides what is normal in it
-    #[arg(long = "as", value_name = "KIND", default_value = "message")]
+    #[arg(long = "as", value_name = "KIND", default_value = "message", ignore_case = true)]
     pub kind: Kind,
     /// Read {"id", "text"} a line, and write a result a line
     #[arg(long)]
     pub jsonl: bool,
+    /// Standard input if absent or `-`
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct EvalOptions {
+    /// For rows that have no "channel"
+    #[arg(long = "as", value_name = "KIND", default_value = "message", ignore_case = true)]
+    pub kind: Kind,
+    /// How many of the worst misses, and of the worst false alarms, to list
+    #[arg(long, value_name = "COUNT", default_value_t = 10)]
+    pub worst: usize,
     /// Standard input if absent or `-`
     pub files: Vec<PathBuf>,
 }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod args;
+mod eval;
 mod render;
 mod rows;
 mod scan;
@@ -40,6 +41,7 @@ fn run(args: Args, printer: &mut Printer<impl Write>, status: &mut u8) -> anyhow
     match args.command {
         Command::Agent(command) => agent::run(command, &args.profile, printer),
         Command::Scan(options) => scan::run(&options, printer, status),
+        Command::Eval(options) => eval::run(&options, printer),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "lazaretto", &mut script);

@@ -36,7 +36,8 @@ pub fn name(path: &Path) -> String {
 }
 
 pub fn read_text(input: impl Read) -> Result<String> {
-    let mut bytes = Vec::new();
+    // Untouched room costs nothing, and growing would copy.
+    let mut bytes = Vec::with_capacity(MAX_TEXT_BYTES + 1);
     input.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     check_length(bytes.len())?;
     String::from_utf8(bytes).map_err(|error| not_utf8(error.utf8_error()))
