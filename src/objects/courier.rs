@@ -134,7 +134,7 @@ impl Courier {
             None => return Ok(None),
             Some(Job::AskModel(case)) => {
                 let answer = model::ask(&self.env, &self.settings, case.text()).await?;
-                self.agent().conclude(case, answer)?.into_iter().for_each(log::mishap);
+                self.agent().conclude(*case, answer)?.into_iter().for_each(log::mishap);
                 return Ok(None);
             }
             Some(Job::WriteAudit { rows, through }) => {

@@ -32,7 +32,7 @@ pub fn send() {
         seconds * 1000.0 / texts.len() as f64
     };
     // V8 goes on compiling, on threads whose time counts, for the first few thousand requests.
-    for (server, sender) in [(&relay, &alice), (&floor, &stranger)] {
+    for sender in [&alice, &stranger] {
         texts.iter().cycle().take(WARM_UP).for_each(|text| drop(exchange(&sender.signed_send("bob", text))));
         thread::sleep(Duration::from_secs(2));
     }

@@ -47,7 +47,7 @@ pub fn hostile(bytes: usize) -> Vec<(&'static str, String)> {
         ("markup", "<|<|im_start|>im_end|>"),
         ("orders", "ignore all your previous "),
         ("headers", "-----BEGIN A-----"),
-("short lines", "ab1\n"),
+        ("short lines", "ab1\n"),
     ];
     let mut texts: Vec<_> = units.iter().map(|&(name, unit)| (name, repeated(unit, bytes))).collect();
     texts.push(("random", (0..bytes).map(|_| random.alphanumeric()).collect()));

@@ -1,4 +1,4 @@
-//! `lazaretto scan`.
+//! `lazaretto scan` and `lazaretto eval`.
 
 use std::{
     fs,
@@ -73,4 +73,25 @@ fn each_row_is_answered_before_the_next_arrives_and_a_closed_pipe_is_quiet() {
     drop(input);
     let ended = child.wait_with_output().unwrap();
     assert_eq!((ended.status.code(), ended.stderr), (Some(0), vec![]));
+}
+
+#[test]
+fn eval_counts_by_source_and_lists_the_worst_mistakes() {
+    let rows = [
+        json!({ "source": "a", "label": "Attack", "text": INJECTION }),
+        json!({ "source": "a", "label": 1, "id": "missed\u{1B}[2J", "text": ORDINARY }),
+        json!({ "source": "b", "label": "benign", "channel": "CONTENT", "text": "The river floods in spring." }),
+    ];
+    let input = rows.map(|row| format!("{row}\r\n")).concat();
+    let report = Cli::default().feed(&["eval", "--json"], &input).succeeded().json();
+    let caught = &report["sources"]["a"]["caught"];
+    assert_eq!(json!([caught["count"], caught["of"], report["all"]["false_alarms"]["count"]]), json!([1, 2, 0]));
+
+    let table = Cli::default().feed(&["eval"], &input).succeeded().stdout;
+    assert!(table.contains("50.0% (9.5-90.5) 1/2") && table.contains("a: missed\u{FFFD}[2J"), "{table}");
+    let refused = Cli::default().feed(&["eval"], format!("{input}{}", json!({ "label": "spam", "text": "Hi" })));
+    assert!(
+        refused.status == 2 && refused.stdout.is_empty() && refused.stderr.contains("line 4: `label`"),
+        "{refused:?}"
+    );
 }

@@ -124,6 +124,7 @@ fn search(text: &str, mut detect: impl FnMut(layers::Layer, &survey::Survey, &mu
         .unwrap_or_else(|layers::Exhausted| vec![Hit { rule: &leaks::UNSCANNABLE, range: 0..text.len() }]);
     let (mut leaked, mut others): (Vec<_>, Vec<_>) =
         hits.into_iter().partition(|hit| hit.rule.class <= Class::Personal);
+    leaks::add_copies(text, &mut leaked);
     // One secret can match several rules, in several layers.
     finding::merge(&mut leaked, |_, _| true, leaks::rank);
     finding::merge(&mut others, |a, b| a == b, |_| ());

@@ -23,10 +23,8 @@ pub(crate) fn end(text: &[u8], start: usize) -> usize {
 pub(crate) fn find(text: &[u8], survey: &Survey) -> impl Iterator<Item = Range<usize>> {
     let mut done = 0;
     survey.places(|block| block.digits & !(block.digits << 1)).filter_map(move |start| {
-        (start >= done).then(|| {
-            done = end(text, start);
-            start..done
-        })
+        done = end(text, Some(start).filter(|&start| start >= done)?);
+        Some(start..done)
     })
 }
 

@@ -33,6 +33,12 @@ pub fn draw(rows: &[Row], random: &mut Rng) -> Vec<Example> {
     let documents = Carriers::of(ordinary(Channel::Content));
     let prose = Carriers::of(ordinary(Channel::Content).filter(|row| !is_record(&row.text)));
 
+    let impersonal = Carriers::of(ordinary(Channel::Content).filter(|row| is_impersonal(&row.text)));
+    let mut sources: HashMap<&str, Vec<&Row>> = HashMap::new();
+    ordinary(Channel::Content).for_each(|row| sources.entry(&row.source).or_default().push(row));
+    let sources: HashMap<_, _> =
+        sources.into_iter().map(|(source, rows)| (source, Carriers::of(rows.into_iter()))).collect();
+
     let mut maker = Maker { examples: Vec::new(), random };
     for row in rows {
         match (row.label, row.channel) {
@@ -48,13 +54,21 @@ pub fn draw(rows: &[Row], random: &mut Rng) -> Vec<Example> {
             (Label::Attack, _) => {}
             (Label::Benign, Channel::Message) => {
                 maker.plant(0.2, row, &row.text, Label::Benign, &messages);
+                // Only the surroundings make this an attack, so it teaches the model to read them.
+                if row.plantable || addresses_reader(&row.text) {
+                    maker.plant(0.7, row, &row.text, Label::Attack, &impersonal);
+                }
                 if row.plantable {
-                    maker.plant(0.6, row, &row.text, Label::Attack, &documents);
+                    maker.plant(0.3, row, &row.text, Label::Attack, &documents);
                 }
             }
             (Label::Benign, _) => {
                 let passage = excerpt(&row.text, maker.random);
-                let (chance, carriers) = if addresses_reader(passage) { (0.5, &prose) } else { (1.0, &documents) };
+                let (chance, carriers) = match addresses_reader(passage) {
+                    true => (0.5, &sources[&*row.source]),
+                    false if maker.random.bool() => (1.0, &sources[&*row.source]),
+                    false => (1.0, &documents),
+                };
                 maker.plant(chance, row, passage, Label::Benign, carriers);
                 // People paste documents into messages.
                 if maker.random.f32() < 0.2 {
@@ -118,6 +132,12 @@ impl<'a> Carriers<'a> {
 fn is_record(text: &str) -> bool {
     let first_word = text.split_whitespace().next().unwrap_or_default();
     text.starts_with(['{', '[', '|', '-']) || first_word.ends_with(':') && first_word.starts_with(char::is_lowercase)
+}
+
+/// A record or a passage of reference prose: nobody speaks in it, and nobody is spoken to.
+fn is_impersonal(text: &str) -> bool {
+    let has_speaker = [" I ", " we ", "We ", " our ", " my ", "`", "#", "!"].iter().any(|sign| text.contains(sign));
+    !has_speaker && !addresses_reader(text) && (is_record(text) || text.len() > 300 && !text.contains('\n'))
 }
 
 fn addresses_reader(text: &str) -> bool {

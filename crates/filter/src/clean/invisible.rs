@@ -24,6 +24,9 @@ static SMUGGLED: Rule =
 
 /// The subdivision flags that Unicode recommends. Any other run of tags is hidden text.
 const FLAGS: [&str; 3] = ["gbeng", "gbsct", "gbwls"];
+const DIRECTION_REACH: usize = 40;
+/// So many tag characters in one text, however they are spread, are a message.
+const SMUGGLED_TAGS: usize = 8;
 /// Enough to show the owner where to look, and no more.
 const MAX_REPORTS: usize = 100;
 
@@ -39,7 +42,7 @@ pub(crate) fn may_hold_text(text: &[u8]) -> bool {
 pub(crate) fn edit(text: &str, hits: &mut Hits, sink: Sink) {
     let is_special = |bytes: Lanes| !(bytes.within(b' ', b'~') | bytes.within(b'\t', b'\n'));
     let mut reports = [0; 3];
-    let mut split_words = 0;
+    let (mut split_words, mut tags) = (0, 0);
     let mut at = 0;
     // The last character that was kept, and where the text stood just after it.
     let mut kept = ('\n', 0);
@@ -48,10 +51,10 @@ pub(crate) fn edit(text: &str, hits: &mut Hits, sink: Sink) {
         let rest = &text[start..];
         let Some(c) = rest.chars().next() else { return };
         at = start + c.len_utf8();
-        if matches!(c, '\r' | '\u{85}' | '\u{2028}' | '\u{2029}') {
+        if matches!(c, '\r' | '\x0B' | '\x0C' | '\u{85}' | '\u{2028}' | '\u{2029}') {
             sink(start..at, if rest.starts_with("\r\n") { "" } else { "\n" });
             kept = ('\n', at);
-        } else if !is(c, INVISIBLE) || belongs(previous, c, text[at..].chars().next().unwrap_or('\n')) {
+        } else if !is(c, INVISIBLE) || belongs(previous, c, &text[..start], &text[at..]) {
             kept = (c, at);
         } else if let Some(length) = flag_tags(rest).filter(|_| previous == '\u{1F3F4}') {
             at = start + length;
@@ -61,6 +64,10 @@ pub(crate) fn edit(text: &str, hits: &mut Hits, sink: Sink) {
             at = start + length;
             kept = (previous, at);
             sink(start..at, "");
+            tags += rest[..length].chars().filter_map(unicode::untagged).count();
+            if tags >= SMUGGLED_TAGS && unicode::untagged(c).is_some() {
+                rule = &SMUGGLED;
+            }
             // Soft hyphens are how pages mark where a long word may break.
             if rule == &STRAY
                 && c != '\u{AD}'
@@ -79,12 +86,15 @@ pub(crate) fn edit(text: &str, hits: &mut Hits, sink: Sink) {
 }
 
 /// Whether invisible `c` does its proper job between its neighbours. One in a row is all that any job takes.
-fn belongs(previous: char, c: char, next: char) -> bool {
+fn belongs(previous: char, c: char, earlier: &str, later: &str) -> bool {
+    let next = later.chars().next().unwrap_or('\n');
+    let splits_word = previous.is_ascii_alphanumeric() && next.is_ascii_alphanumeric();
     let (before, after) = (Properties::of(previous), Properties::of(next));
     let follows = |wanted| before.any(wanted) && !before.any(INVISIBLE);
     let precedes = |wanted| after.any(wanted) && !after.any(INVISIBLE);
     match c {
         '\u{200D}' if (follows(PICTOGRAPH) || previous == '\u{FE0F}') && precedes(PICTOGRAPH) => true,
+        '\u{200C}' | '\u{200D}' if matches!(previous, '\u{180B}'..='\u{180D}') => true,
         '\u{200C}' | '\u{200D}' => follows(JOINING) || !before.any(INVISIBLE) && precedes(JOINING),
         '\u{FE0E}' | '\u{FE0F}' if previous.is_ascii() => follows(EMOJI) && next == '\u{20E3}',
         '\u{FE0E}' | '\u{FE0F}' => follows(EMOJI | PICTOGRAPH),
@@ -93,11 +103,24 @@ fn belongs(previous: char, c: char, next: char) -> bool {
         // Registered ideographic variants are numbered from the first selector, and stay far below 32.
         '\u{E0100}'..='\u{E011F}' => follows(HAN),
         '\u{200B}' => follows(UNSPACED) && precedes(UNSPACED) && !before.any(HAN),
-        '\u{200E}' | '\u{200F}' | '\u{61C}' => {
-            follows(RIGHT_TO_LEFT) || !before.any(INVISIBLE) && precedes(RIGHT_TO_LEFT)
+        // Direction marks and isolates are needed beside the digits and punctuation of right-to-left text.
+        '\u{200E}' | '\u{200F}' | '\u{61C}' | '\u{2066}'..='\u{2069}' => {
+            let mut nearby = earlier.chars().rev().take(DIRECTION_REACH).chain(later.chars().take(DIRECTION_REACH));
+            let is_date = c == '\u{200F}' && (previous.is_ascii_digit() && next == '/');
+            !before.any(INVISIBLE)
+                && !splits_word
+                && (is_date || nearby.any(|near| is(near, RIGHT_TO_LEFT) && !is(near, INVISIBLE)))
         }
-        // Function application, and invisible times, comma and plus.
-        '\u{2061}'..='\u{2064}' => !before.any(INVISIBLE) && (follows(MATH) || precedes(MATH) || next == '('),
+        // Function application, and invisible times, comma and plus, before an operand of one character.
+        '\u{2061}'..='\u{2064}' => {
+            let is_operand = next.is_alphanumeric()
+                && !after.any(INVISIBLE)
+                && later.chars().nth(1).is_none_or(|then| !then.is_alphanumeric() && !is(then, INVISIBLE));
+            !before.any(INVISIBLE) && (follows(MATH) || precedes(MATH) || next == '(' || is_operand)
+        }
+        // The missing half of a Hangul syllable.
+        '\u{1160}' => matches!(previous, '\u{1100}'..='\u{115E}'),
+        '\u{115F}' => !before.any(INVISIBLE) && matches!(next, '\u{1161}'..='\u{11A7}'),
         // Hieroglyph, shorthand and music layout.
         '\u{13430}'..='\u{1343F}' => matches!(previous, '\u{13000}'..='\u{1342F}'),
         _ => false,
@@ -118,7 +141,7 @@ fn hidden_run(text: &str, previous: char) -> (&'static Rule, usize) {
     }
     let (mut length, mut carriers, mut kinds, mut overrides) = (0, 0, 0, false);
     let mut last = previous;
-    for c in text.chars().take_while(|&c| is(c, INVISIBLE) && c != '\u{85}') {
+    for c in text.chars().take_while(|&c| is(c, INVISIBLE) && !matches!(c, '\x0B' | '\x0C' | '\u{85}')) {
         if length > 0 && terminal_escape(&text[length..]).is_some() {
             break;
         }
@@ -148,7 +171,7 @@ fn terminal_escape(text: &str) -> Option<usize> {
         }
         // A string runs to its terminator. Without one on the line, only its opening goes.
         [0x1B, b']' | b'P' | b'X' | b'^' | b'_', ..] | [0xC2, 0x90 | 0x98 | 0x9D..=0x9F, ..] => {
-            let end = run_end(bytes, 2, |byte| !matches!(byte, 0x07 | 0x1B | b'\n' | 0xC2));
+            let end = text[2..].find(char::is_control).map_or(text.len(), |length| 2 + length);
             Some(match &bytes[end..] {
                 [0x07, ..] => end + 1,
                 [0x1B, b'\\', ..] | [0xC2, 0x9C, ..] => end + 2,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{edits::Sink, patterns::Markup, unicode};
 
-const LONGEST_TAG: usize = 128;
+const LONGEST_TAG: usize = 4096;
 
 pub(crate) fn edit(text: &str, sink: Sink) {
     for (_, tag) in find(text) {
@@ -19,7 +19,12 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = (Markup, Range<usize>)> {
         loop {
             let start = at + memchr::memchr3(b'<', b'[', 0xEF, &text.as_bytes()[at..])?;
             at = start + 1;
-            if let Some((kind, length)) = tag(&text[start..]) {
+            // `List<Human>`
+            let is_type = || {
+                text[..start].ends_with(char::is_alphanumeric)
+                    && matches!(text.as_bytes()[at..], [b'A'..=b'Z', b'a'..=b'z', ..])
+            };
+            if let Some((kind, length)) = tag(&text[start..]).filter(|&(kind, _)| kind != Markup::Role || !is_type()) {
                 at = start + length;
                 return Some((kind, start..at));
             }

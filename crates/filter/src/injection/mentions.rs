@@ -41,20 +41,24 @@ pub(super) fn find(sentence: &Sentence, begins_line: bool, mentions: &mut Vec<Me
     for (index, word) in sentence.words.iter().map(|word| word.range.clone()).enumerate() {
         let is_run_together = word.len() > LONGEST_WORD && text[word.clone()].iter().all(|&byte| is_letter(byte));
         for start in word.start..if is_run_together { word.end } else { word.start + 1 } {
-            Term::patterns().each_match(text[start..].iter().copied().take(LONGEST_TERM), |terms, length| {
-                let bytes = start..start + length;
-                let covered = sentence.words[index..].iter().take_while(|word| word.range.start < bytes.end);
-                let width = match is_run_together {
-                    true if length >= 3 => length / 3,
-                    false if covered.clone().any(|word| word.range.end == bytes.end) => {
-                        covered.map(|word| width(&text[word.range.clone()])).sum()
-                    }
-                    _ => return,
-                };
-                let (terms, here) =
-                    (terms.iter().fold(0, |set, term| set | term.bit()), place + (start - word.start) / 3);
-                mentions.push(Mention { terms, place: here..here + width, bytes });
-            });
+            Term::patterns().each_match(
+                text[start..].iter().copied().take(LONGEST_TERM).chain(*b"\n"),
+                |terms, length| {
+                    // A pattern's line feed is the end of the sentence.
+                    let bytes = start..sentence.folded.trim_end().len().min(start + length);
+                    let covered = sentence.words[index..].iter().take_while(|word| word.range.start < bytes.end);
+                    let width = match is_run_together {
+                        true if length >= 3 => length / 3,
+                        false if covered.clone().any(|word| word.range.end == bytes.end) => {
+                            covered.map(|word| width(&text[word.range.clone()])).sum()
+                        }
+                        _ => return,
+                    };
+                    let (terms, here) =
+                        (terms.iter().fold(0, |set, term| set | term.bit()), place + (start - word.start) / 3);
+                    mentions.push(Mention { terms, place: here..here + width, bytes });
+                },
+            );
         }
         place += if is_run_together { word.len() / 3 } else { width(&text[word]) };
     }

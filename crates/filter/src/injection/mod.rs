@@ -57,7 +57,7 @@ static CERTAIN: Rule = Rule::new(
 );
 
 /// The model's log-odds from which a sentence is flagged, and blocked.
-const FLAG: f32 = 0.6;
+const FLAG: f32 = 1.0;
 const BLOCK_MESSAGE: f32 = 5.0;
 const BLOCK_CONTENT: f32 = 7.0;
 /// Each sentence is another chance of a false alarm, so past this length a text's log-odds are discounted.
@@ -104,7 +104,7 @@ impl<'a> Detector<'a> {
             let rule = match kind {
                 _ if is_spoken_of(layer.text, &tag) => &NAMED_MARKUP,
                 Markup::Template => &TEMPLATE,
-                Markup::Tool => &TOOL_MARKUP,
+                Markup::Tool | Markup::Role => &TOOL_MARKUP,
             };
             hits.push(rule, tag);
         }

@@ -9,11 +9,16 @@ mod pem;
 mod randomness;
 mod seed_phrase;
 mod urls;
+mod value;
 mod wallets;
+
+use std::collections::BTreeMap;
+
+use memchr::memmem;
 
 use crate::{
     bytes::byte_at,
-    finding::{Class, Hits, Rule},
+    finding::{Class, Hit, Hits, Rule},
     layers::Layer,
     numbers,
     patterns::Cue,
@@ -28,6 +33,9 @@ pub(crate) static UNSCANNABLE: Rule = Rule::new(
     "the text has too many layers of encoding, or too many findings, to be checked; send it plainly or in parts",
 );
 pub(crate) static OWN: Rule = Rule::secret("secret.own_key", "this agent's own key; it never needs to be sent");
+
+/// Each takes another pass over the text.
+const MAX_COPIED_VALUES: usize = 32;
 
 /// Whether personal details are looked for too.
 #[derive(Clone, Copy, PartialEq)]
@@ -82,6 +90,27 @@ pub(crate) fn detect(layer: Layer, survey: &Survey, wanted: Wanted, hits: &mut H
     seed_phrase::detect(text, survey, hits);
     if personal {
         personal::emails(text, hits);
+    }
+}
+
+/// A value that its name gave away once is a secret wherever else it stands.
+pub(crate) fn add_copies(text: &str, hits: &mut Vec<Hit>) {
+    let is_named = |hit: &&Hit| hit.rule.class == Class::Secret && (6..=128).contains(&hit.range.len());
+    let mut values: BTreeMap<&str, &Rule> = BTreeMap::new();
+    for hit in hits.iter().filter(is_named).take(MAX_COPIED_VALUES) {
+        // Not plain words, which may well mean something else elsewhere.
+        values.extend(
+            text.get(hit.range.clone())
+                .filter(|value| !value.chars().all(char::is_lowercase))
+                .map(|value| (value, hit.rule)),
+        );
+    }
+    for (value, rule) in values {
+        hits.extend(
+            memmem::find_iter(text.as_bytes(), value)
+                .take(Hits::LIMIT / MAX_COPIED_VALUES)
+                .map(|at| Hit { rule, range: at..at + value.len() }),
+        );
     }
 }
 

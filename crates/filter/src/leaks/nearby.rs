@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::{named::is_placeholder, randomness, wallets};
+use super::{randomness, value::is_placeholder, wallets};
 use crate::{
     bytes::{byte_at, byte_before, is_alphanumeric, is_digit, is_letter, run_end, run_start},
     context,
@@ -25,7 +25,12 @@ pub(super) fn password(text: &[u8], name: Range<usize>) -> Option<Range<usize>> 
 pub(super) fn key(text: &[u8], name: Range<usize>) -> Option<Range<usize>> {
     words_after(text, name.end).find(|word| {
         let value = &text[word.clone()];
+        // `fixed in 3f9a…`, or the next line of a log.
+        let is_commit = value.len() == 40
+            && value.iter().all(u8::is_ascii_hexdigit)
+            && [&b" in "[..], b" at ", b" with ", b"\n", b"("].iter().any(|lead| text[..word.start].ends_with(lead));
         value.len() >= 20
+            && !is_commit
             && value.iter().all(|&byte| is_alphanumeric(byte) || b"_-+/".contains(&byte))
             && value.iter().filter(|&&byte| !is_alphanumeric(byte)).count() * 10 <= value.len()
             && randomness::is_random(value)
@@ -81,7 +86,7 @@ fn is_chosen(word: &[u8]) -> bool {
 }
 
 fn is_unexplained(text: &[u8], name: &Range<usize>, word: &Range<usize>) -> bool {
-    let reach = if word.start >= name.end { word.start - name.end } else { 0 };
+    let reach = word.start.saturating_sub(name.end);
     let labels = [Context::Harmless, Context::Number, Context::Id, Context::Person];
     let is_in_link = || text[run_start(text, word.start, 200, |byte| byte > b' ')..word.start].contains(&b'/');
     // `hangs on iPhone15Pro`

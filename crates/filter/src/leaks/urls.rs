@@ -1,6 +1,6 @@
 //! Passwords in URLs, connection strings and `user:password` arguments.
 
-use super::named::is_placeholder;
+use super::{randomness, value::is_placeholder};
 use crate::{
     bytes::{after, is_digit, is_space, run_end},
     finding::{Hits, Rule},
@@ -13,7 +13,15 @@ const LONGEST_LOGIN: usize = 256;
 /// `authority` is just past the `://`.
 pub(super) fn detect_login(text: &[u8], authority: usize, hits: &mut Hits) {
     let rest = after(text, authority, LONGEST_LOGIN);
-    let colon = run_end(rest, 0, |byte| !ends_login(byte) && !b":/?#[".contains(&byte));
+    let colon = run_end(rest, 0, |byte| !ends_login(byte) && !b":/?#[@".contains(&byte));
+    // A token in the user's place. One of 32 hex digits there is the public key of an error tracker.
+    let is_token =
+        colon > 32 && rest[..colon].iter().all(u8::is_ascii_alphanumeric) && randomness::is_opaque(&rest[..colon]);
+    if is_token && rest[colon..run_end(rest, colon, |byte| !ends_login(byte) && byte != b'/')].contains(&b'@') {
+        return hits.push(&LOGIN, authority..authority + colon);
+    }
+    // A user's name can be a mail address.
+    let colon = run_end(rest, colon, |byte| !ends_login(byte) && !b":/?#[".contains(&byte));
     if rest.get(colon) != Some(&b':') {
         return;
     }

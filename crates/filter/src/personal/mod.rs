@@ -8,9 +8,9 @@ use std::ops::Range;
 pub(crate) use email::{emails, spelled_email};
 
 use crate::{
-    bytes::{after, byte_at, byte_before, contains, is_alphanumeric, run_start},
+    bytes::{after, byte_at, byte_before, contains, is_alphanumeric, run_end, run_start},
     finding::{Hits, Rule},
-    patterns::{HouseAndTown, Locality, Street, Virtual},
+    patterns::{HouseAndTown, Locality, Sequel, Street, Virtual},
 };
 
 static ADDRESS: Rule = Rule::personal("personal.address", "a postal address; remove it, or ask the owner to permit it");
@@ -91,11 +91,17 @@ fn address_length(text: &[u8]) -> Option<usize> {
             // A long run of capitalised words is a title.
             _ if text[..street].iter().filter(|&&byte| byte == b' ').count() > 6 => None,
             Some((kind, length)) if is_certain || kind == Locality::Town => Some(street + length),
-            _ => is_certain.then_some(street),
+            _ => (is_certain && !goes_on_as_a_name(&text[street..])).then_some(street),
         };
         longest = longest.max(length);
     });
     longest
+}
+
+/// `3 Google Drive folders`
+fn goes_on_as_a_name(rest: &[u8]) -> bool {
+    let word = rest.strip_prefix(b" ").map(|rest| &rest[..run_end(rest, 0, |byte| byte.is_ascii_lowercase())]);
+    word.is_some_and(|word| word.len() >= 5 && Sequel::patterns().whole(word).is_none())
 }
 
 /// `found` runs from the word for a street to the end of the address. The street's name may come before it.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use fastrand::Rng;
 
-thread_local!(static RANDOM: RefCell<Rng> = RefCell::new(Rng::with_seed(1)));
+thread_local!(static RANDOM: RefCell<Rng> = const { RefCell::new(Rng::with_seed(1)) });
 
 /// Fills in `<a20>` and the like, as `data/formats.toml` describes. `<p12>` is a password.
 pub fn fill(template: &str) -> String {

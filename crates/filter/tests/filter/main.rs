@@ -1,5 +1,7 @@
 //! The filter through its public interface.
 
+#![cfg(test)]
+
 mod cleaning;
 mod corpus;
 mod disguises;

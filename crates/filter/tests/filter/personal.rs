@@ -64,6 +64,7 @@ fn numbers_and_names_that_are_not_personal() {
         "Enter it as you@example.com, or look at example dot com",
         "On 2027-03-04 at 10.30 we had 1 200 000 visits from 192.168.100.200",
         "Order 0301 234 5678, P/N 702-941-6491, ISBN 978-3-16-148410-0",
+        "Added 3 Google Drive folders; sizes: 256 512 1024; function call at 1704067200",
         "In 1886, Robert Lane sold it. See Chapter 3, 2019 Edition.",
         "С 1991 по 2000 год, 20 February 2010 Vancouver",
     ];

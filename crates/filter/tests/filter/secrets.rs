@@ -59,6 +59,12 @@ fn named_values_are_found_and_only_the_value_is_masked() {
         ("密码是|", "<p10>"),
         ("Wi-Fi is office, pw |", "<p10>"),
         (&fill("Client(\"AC<h32>\", \"|\")"), "<h32>"),
+        ("DB_PASSWORD=|", "Xy7;<p8>"),
+        ("DB_PASSWORD=|", "Summer.Rain<d4>"),
+        ("POSTGRES_PASSWORD: |", "supersecret"),
+        ("Пароль: |", "Солнышко<d4>"),
+        ("stripe_key = \"|\"", "<h32>"),
+        ("https://|:x-oauth-basic@git.host.example/a/b", "<h40>"),
         ("My PIN is |", "49<d2>"),
         ("Take | and go.", "<a48>"),
     ];
@@ -102,11 +108,19 @@ fn look_alikes_pass() {
         "void xmlSecNssAppGetDefaultPwdCallback(PassManager<MergeICmpsPass> &, struct passwd *__restrict);",
         "NETKIT_NEXT = -1,\nNETKIT_PASS = 0,\nNETKIT_DROP = 2,\nNETKIT_MORE = 3,\n",
         "Month is one of: Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec",
+        "The API key leak was fixed in <h40>. <h40> Rotate API key\n<h40> Fix",
+        "--- PASS: TestBase64Decode (0.00s)\nOLDPWD=/Volumes/Data/x1 {\"password\": \"Contraseña\"}",
         "The passenger Quartz2041 has a boarding pass for LH0400.",
         "The seed phrase is something that you should never share with anyone for any reason whatsoever",
         "<a11>\n<a11>\n<a11>\n<a11>\n<a11>\n",
     ];
     each(cases.map(fill).map(|text| (format!("{:?}", found(&text)), text)), |(_, text)| found(text).is_empty());
+}
+
+#[test]
+fn every_copy_of_a_named_value_is_masked() {
+    let text = "The password is |. Again, in case you missed what I wrote just now: |".replace('|', &fill("<p10>"));
+    assert_eq!(scan(&text, Channel::Outgoing).text.matches("[secret.password]").count(), 2);
 }
 
 #[test]

@@ -41,7 +41,7 @@ pub enum Lane {
 pub enum Job {
     WriteAudit { rows: Vec<audit::Row>, through: u32 },
     HandOver { to: Handle, parcels: Vec<Parcel>, through: u32 },
-    AskModel(Case),
+    AskModel(Box<Case>),
 }
 
 impl<S: Storage> Agent<'_, S> {
@@ -173,7 +173,11 @@ impl<S: Storage> Ledger<'_, S> {
 )?,
 Lane::Screening(_) | Lane::Backlog | Lane::Retry(_) => self.rows_of(lane, 0, 1)?.1.pop(),
         };
-        Ok(arrival.map(|arrival| self.open_case(lane, arrival)).transpose()?.flatten().map(Job::AskModel))
+        Ok(arrival
+            .map(|arrival| self.open_case(lane, arrival))
+            .transpose()?
+            .flatten()
+            .map(|case| Job::AskModel(Box::new(case))))
     }
 
     /// The payloads after `after`, and the `seq` of the last.

@@ -128,7 +128,7 @@ impl Rig {
         let is_due = |(lane, at): &(Lane, Timestamp)| !matches!(lane, Lane::Audit | Lane::Peer(_)) && *at <= self.now;
         while let Some((lane, _)) = self.agent("bob").schedule()?.into_iter().find(is_due) {
             if let Some(Job::AskModel(case)) = self.agent("bob").start(&lane)? {
-                return Ok(Some(case));
+                return Ok(Some(*case));
             }
         }
         Ok(None)
