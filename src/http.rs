@@ -1,4 +1,4 @@
-//! Requests, responses and bodies. These use `web_sys` directly: `worker::Request` reads headers that we never need.
+//! Requests and responses. These use `web_sys` directly: `worker::Request` reads headers that we never need.
 
 use std::time::Duration;
 
@@ -8,20 +8,16 @@ use lazaretto_relay::{
     storage::{Failure, Fault, to_json},
 };
 use serde::Serialize;
-use wasm_bindgen::{JsCast, prelude::wasm_bindgen};
-use worker::{
-    Url,
-    js_sys::{Promise, Uint8Array},
-    wasm_bindgen_futures::JsFuture,
-    web_sys,
-};
+use worker::{Url, web_sys};
 
 use crate::{
+    body::{Body, BodyError},
     log,
     platform::{self, js_fault},
 };
 
 const BODY_DEADLINE: Duration = Duration::from_secs(15);
+const DISCARD_DEADLINE: Duration = Duration::from_millis(500);
 
 /// A request whose body has been read.
 pub struct Request {
@@ -36,38 +32,28 @@ pub struct Json {
     body: String,
 }
 
-pub enum BodyError {
-    TooLarge,
-    Broken,
-}
-
-#[wasm_bindgen]
-extern "C" {
-    type Stream;
-    type Reader;
-    type Chunk;
-    #[wasm_bindgen(method, catch, js_name = getReader)]
-    fn reader(this: &Stream) -> Result<Reader, wasm_bindgen::JsValue>;
-    #[wasm_bindgen(method)]
-    fn read(this: &Reader) -> Promise;
-    #[wasm_bindgen(method, getter)]
-    fn value(this: &Chunk) -> Option<Uint8Array>;
-}
-
 impl Request {
     pub async fn read(request: web_sys::Request, limit: usize) -> Result<Self, Failure> {
         let url = request.url().parse().map_err(|_| bad_request("the URL is malformed"))?;
         let mut read = Self { method: request.method(), url, headers: request.headers(), body: Vec::new() };
         let Some(body) = request.body() else { return Ok(read) };
 
-        let too_large =
-            || Failure::refused(Code::TooLarge, format!("the body is over the limit of {limit} bytes; send less"));
-        if read.header("content-length").and_then(|length| length.parse::<u64>().ok()) > Some(limit as u64) {
-            return Err(too_large());
-        }
-        read.body = match platform::within(BODY_DEADLINE, read_body(body, limit)).await {
-            Some(Ok(body)) => body,
-            Some(Err(BodyError::TooLarge)) => return Err(too_large()),
+        let Ok(body) = Body::open(body) else { return Err(bad_request("the body cannot be read")) };
+        let declared = read.header("content-length").and_then(|length| length.parse::<u64>().ok());
+        let outcome = match declared {
+            Some(length) if length > limit as u64 => Some(Err(BodyError::TooLarge)),
+            _ => platform::within(BODY_DEADLINE, body.read(limit)).await,
+        };
+        read.body = match outcome {
+            Some(Ok(bytes)) => bytes,
+            Some(Err(BodyError::TooLarge)) => {
+                // A caller that is still writing when the connection closes may never read the answer.
+                platform::within(DISCARD_DEADLINE, body.discard()).await;
+                return Err(Failure::refused(
+                    Code::TooLarge,
+                    format!("the body is over the limit of {limit} bytes; send less"),
+                ));
+            }
             Some(Err(BodyError::Broken)) => return Err(bad_request("the body broke off; send the request again")),
             None => {
                 let detail =
@@ -101,21 +87,6 @@ impl Json {
     pub fn of(status: u16, body: &impl Serialize) -> Result<Self, Failure> {
         Ok(Self { status, body: to_json(body)? })
     }
-}
-
-/// Stops at `limit`, so an endless body costs no more than a long one.
-pub async fn read_body(body: web_sys::ReadableStream, limit: usize) -> Result<Vec<u8>, BodyError> {
-    let reader = body.unchecked_into::<Stream>().reader().map_err(|_| BodyError::Broken)?;
-    let mut bytes = Vec::new();
-    while let Some(chunk) =
-        JsFuture::from(reader.read()).await.map_err(|_| BodyError::Broken)?.unchecked_into::<Chunk>().value()
-    {
-        if bytes.len() + chunk.length() as usize > limit {
-            return Err(BodyError::TooLarge);
-        }
-        bytes.append(&mut chunk.to_vec());
-    }
-    Ok(bytes)
 }
 
 /// A fault is logged here, and the caller learns only that there was one.

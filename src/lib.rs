@@ -1,6 +1,7 @@
 //! The Worker: Cloudflare glue that decides nothing. The decisions are in `lazaretto_relay`.
 
 mod api;
+mod body;
 mod d1;
 mod http;
 mod log;

@@ -9,7 +9,8 @@ use wasm_bindgen::JsCast;
 use worker::{AbortController, Ai, Env, Fetch, Headers, Method, Request, RequestInit, RequestRedirect, ResponseBody};
 
 use crate::{
-    http, log,
+    body::Body,
+    log,
     objects::budget,
     platform::{self, fault},
 };
@@ -60,9 +61,12 @@ async fn post(url: &str, headers: &[(&str, String)], body: String, abort: &Abort
     let response =
         Fetch::Request(Request::new_with_init(url, &init).ok()?).send_with_signal(&abort.signal()).await.ok()?;
     Some(match (response.status_code(), response.body()) {
-        (200, ResponseBody::Stream(body)) => {
-            http::read_body(body.clone(), MAX_REPLY_BYTES).await.map(|body| (200, body)).map_err(|_| Outage::NotTheApi)
-        }
+        (200, ResponseBody::Stream(body)) => Body::open(body.clone())
+            .ok()?
+            .read(MAX_REPLY_BYTES)
+            .await
+            .map(|body| (200, body))
+            .map_err(|_| Outage::NotTheApi),
         (status, _) => Ok((status, Vec::new())),
     })
 }

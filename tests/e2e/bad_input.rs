@@ -2,6 +2,7 @@ use std::{
     io::{BufRead, BufReader, Write},
     net::TcpStream,
     thread,
+    time::Duration,
 };
 
 use harness::{Relay, exchange};
@@ -154,6 +155,8 @@ pub fn status_line(url: &str, header: &str, chunks: usize) -> String {
     write!(stream, "POST /v1/messages HTTP/1.1\r\nhost: {host}\r\n{header}\r\n\r\n").unwrap();
     let chunk = format!("4000\r\n{}\r\n", "a".repeat(0x4000));
     // Writing fails once the relay has heard enough.
-    thread::spawn(move || (0..chunks).try_for_each(|_| stream.write_all(chunk.as_bytes())));
+    // It is paced because a connection that is closed in the middle of a flood is reset, which can lose the answer.
+    let write = move |_| stream.write_all(chunk.as_bytes()).map(|()| thread::sleep(Duration::from_millis(10)));
+    thread::spawn(move || (0..chunks).try_for_each(write));
     response.lines().next().unwrap().unwrap()
 }
