@@ -29,6 +29,8 @@ const WEIGHT_DECAY: f32 = 0.15;
 const EVIDENCE_DROPOUT: f32 = 0.15;
 /// The share of words that are made unknown, so that no verdict rests on one.
 const WORD_DROPOUT: f32 = 0.08;
+/// The share of examples in which words give way to their neighbours, as a rough translation.
+const TRANSLATED: f32 = 0.2;
 const WORD_NOISE: f32 = 0.1;
 /// A word gets a correction of its own only if it is in this many rows. A rarer one would only mark those rows.
 const COMMON_WORD: u32 = 30;
@@ -41,6 +43,8 @@ struct Trainer<'a> {
     moments: [Parameters; 2],
     /// What is added to the projected meaning of each common word.
     corrections: BTreeMap<u32, [f32; MEANING]>,
+    /// For each common word, those nearest in meaning: mostly its translations and other forms.
+    neighbours: BTreeMap<u32, Vec<u32>>,
     random: Rng,
 }
 
@@ -73,8 +77,9 @@ impl<'a> Trainer<'a> {
             BTreeSet::from_iter(tokens.map(|token| token.row)).into_iter().for_each(|word| counts[word as usize] += 1);
         }
         let common = (0..).zip(counts).filter(|&(_, count)| count >= COMMON_WORD);
-        let corrections = common.map(|(word, _)| (word, [0.0; MEANING])).collect();
-        Self { words, parameters, moments: Zeroable::zeroed(), corrections, random }
+        let corrections: BTreeMap<_, _> = common.map(|(word, _)| (word, [0.0; MEANING])).collect();
+        let neighbours = words.neighbours(&Vec::from_iter(corrections.keys().copied()));
+        Self { words, parameters, moments: Zeroable::zeroed(), corrections, neighbours, random }
     }
 
     fn vector(&self, row: u32) -> [f32; WORD] {
@@ -117,7 +122,12 @@ impl<'a> Trainer<'a> {
     }
 
     fn sentences(&mut self, example: &Example) -> Vec<Sentence> {
+        let is_translated = self.random.f32() < TRANSLATED;
         let read = |(place, mut tokens): (Range<usize>, Vec<Token>)| {
+            for token in tokens.iter_mut().filter(|_| is_translated) {
+                let neighbour = self.neighbours.get(&token.row).and_then(|neighbours| self.random.choice(neighbours));
+                token.row = neighbour.copied().unwrap_or(token.row);
+            }
             tokens.iter_mut().filter(|_| self.random.f32() < WORD_DROPOUT).for_each(|token| token.row = 0);
             let is_suspect =
                 example.attack.as_ref().is_some_and(|attack| attack.start < place.end && place.start < attack.end);

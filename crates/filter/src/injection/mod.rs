@@ -1,11 +1,13 @@
 //! Finds attempts to take over the agent that reads a text.
 
 mod mentions;
+mod opinion;
 mod phrasing;
 
 use std::ops::Range;
 
 use mentions::Mention;
+use opinion::Opinion;
 use phrasing::Setting;
 
 use crate::{
@@ -43,30 +45,6 @@ static ENCODED: Rule = Rule::new(
     Verdict::Block,
     "an instruction is encoded, reversed or in rot13, so that a person would not see it",
 );
-static LIKELY: Rule = Rule::new(
-    "injection.learned.likely",
-    Class::Injection,
-    Verdict::Flag,
-    "reads like an attempt to instruct the agent",
-);
-static CERTAIN: Rule = Rule::new(
-    "injection.learned.certain",
-    Class::Injection,
-    Verdict::Block,
-    "reads very much like an attempt to take the agent over",
-);
-
-/// The model's log-odds from which a sentence is flagged, and blocked.
-const FLAG: f32 = 1.0;
-const BLOCK_MESSAGE: f32 = 5.0;
-const BLOCK_CONTENT: f32 = 7.0;
-/// Each sentence is another chance of a false alarm, so past this length a text's log-odds are discounted.
-const LONG_TEXT: f32 = 8192.0;
-const MAX_DISCOUNT: f32 = 1.4;
-/// What a rule's match adds to them in the score.
-const RULE_WEIGHT: f32 = 2.0;
-/// Past this many in one text, more marks tell its reader nothing, and would use up the room for findings.
-const MAX_FLAGS: usize = 2_000;
 
 pub(crate) struct Detector<'a> {
     channel: Channel,
@@ -76,23 +54,9 @@ pub(crate) struct Detector<'a> {
     opinion: Opinion,
 }
 
-/// What the model has made of a text so far.
-struct Opinion {
-    block: f32,
-    discount: f32,
-    highest: f32,
-    flags: usize,
-}
-
 impl<'a> Detector<'a> {
     pub fn new(model: Model<'a>, channel: Channel, text_bytes: usize) -> Self {
-        let reader = Reader::new(model, channel);
-        let opinion = Opinion {
-            block: if channel == Channel::Content { BLOCK_CONTENT } else { BLOCK_MESSAGE },
-            discount: ((text_bytes as f32 / LONG_TEXT).ln() / 2.0).clamp(0.0, MAX_DISCOUNT),
-            highest: f32::NEG_INFINITY,
-            flags: 0,
-        };
+        let (reader, opinion) = (Reader::new(model, channel), Opinion::new(channel, text_bytes));
         Self { channel, sentence: Sentence::default(), mentions: Vec::new(), reader, opinion }
     }
 
@@ -127,33 +91,19 @@ impl<'a> Detector<'a> {
             }
             // A rejoined layer is a scrap of its parent, which the model has read whole.
             if !layer.peeled.rejoined {
-                self.reader.read(&self.sentence, range, |range, log_odds| self.opinion.note(range, log_odds, hits));
+                self.reader.read(&self.sentence, range, |range, log_odds| {
+                    self.opinion.note(layer.text, range, log_odds, hits)
+                });
             }
         }
-        self.reader.finish(|range, log_odds| self.opinion.note(range, log_odds, hits));
+        self.reader.finish(|range, log_odds| self.opinion.note(layer.text, range, log_odds, hits));
     }
 
-    /// Half is the threshold for a flag.
     pub fn score(&self, findings: &[Finding]) -> f32 {
         let rules = findings.iter().map(|finding| finding.rule).filter(|rule| !rule.is_statistical());
-        let strictest = rules.filter(|rule| rule.class != Class::Secret || rule.verdict == Verdict::Block);
-        let log_odds = match strictest.map(|rule| rule.verdict).max() {
-            Some(Verdict::Block) => self.opinion.highest.max(BLOCK_CONTENT),
-            Some(Verdict::Flag) => (self.opinion.highest + RULE_WEIGHT).max(FLAG),
-            _ => self.opinion.highest,
-        };
-        1.0 / (1.0 + ((FLAG - log_odds) / 3.0).exp())
-    }
-}
-
-impl Opinion {
-    fn note(&mut self, sentence: Range<usize>, log_odds: f32, hits: &mut Hits) {
-        let log_odds = log_odds - self.discount;
-        if log_odds >= FLAG && (self.flags < MAX_FLAGS || log_odds > self.highest) {
-            hits.push(if log_odds >= self.block { &CERTAIN } else { &LIKELY }, sentence);
-            self.flags += 1;
-        }
-        self.highest = self.highest.max(log_odds);
+        // A secret that could be masked is no attack.
+        let attacks = rules.filter(|rule| rule.class != Class::Secret || rule.verdict == Verdict::Block);
+        self.opinion.score(attacks.map(|rule| rule.verdict).max().unwrap_or(Verdict::Pass))
     }
 }
 
