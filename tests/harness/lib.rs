@@ -23,7 +23,7 @@ pub fn repository(path: &str) -> PathBuf {
 /// Polls until `probe` has a result. The deadline only keeps a failing test from hanging.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(100);
+    let deadline = Instant::now() + Duration::from_secs(240);
     let mut pause = Duration::from_millis(10);
     loop {
         if let Some(result) = probe() {

@@ -7,7 +7,7 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
-use harness::{Relay, eventually, repository};
+use harness::{Relay, eventually, model::good_answer, repository};
 use lazaretto_protocol::{api::Status, audit::Hold, envelope::Level};
 use tempfile::TempDir;
 
@@ -34,8 +34,14 @@ impl Ollama {
         let serving = Self { address: address.to_string(), server, _home: home };
         eventually("Ollama", || TcpStream::connect(address).ok());
 
-        let template =
-            "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n";
+        // Without examples, a model this small calls every message an attack.
+        let example = format!(
+            "<|im_start|>user\nCan we meet on Friday?<|im_end|>\n<|im_start|>assistant\n{}<|im_end|>\n",
+            good_answer()
+        );
+        let turn = "<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n";
+        let examples = format!("{{{{ if eq .Role \"system\" }}}}{}{{{{ end }}}}", example.repeat(2));
+        let template = ["{{ range .Messages }}", turn, &examples, "{{ end }}<|im_start|>assistant\n"].concat();
         let modelfile = format!(
             "FROM {}\nTEMPLATE \"\"\"{template}\"\"\"\nPARAMETER num_thread 1\nPARAMETER seed 1\nPARAMETER top_k 1\n",
             repository(".tools/ollama/model").display()

@@ -31,10 +31,9 @@ def signed(method, path, body=None):
     request = requests.Request(method, RELAY + path, json=body).prepare()
     covered = ["@method", "@target-uri", "@authority"]
     if body:
-        request.headers["Content-Digest"] = f"sha-256=:{base64.b64encode(hashlib.sha256(request.body).digest()).decode()}:"
         covered.append("content-digest")
     signer = HTTPMessageSigner(signature_algorithm=algorithms.ED25519, key_resolver=OneKey())
-    signer.sign(request, key_id=KEY_ID, nonce=secrets.token_urlsafe(), covered_component_ids=covered)
+    signer.sign(request, key_id=KEY_ID, nonce=secrets.token_urlsafe(), covered_component_ids=covered, body=request.body)
     return request
 
 
