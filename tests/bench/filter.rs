@@ -1,8 +1,8 @@
 //! The filter, through the command line and inside workerd.
 
-use std::{fs, process::Command};
+use std::fs;
 
-use harness::{Agent, Cli, Relay, exchange, repository};
+use harness::{Agent, Relay, exchange, repository};
 use lazaretto_protocol::signature::Request;
 
 use crate::{
@@ -23,9 +23,10 @@ fn ordinary() -> [(&'static str, String); 4] {
 }
 
 fn scan(channel: &str, text: &str, copies: usize) -> Usage {
-    let cli = Cli::default();
-    fs::write(cli.home().join("text"), text).unwrap();
-    measure::command(cli.command(&["scan", "--as", channel]).args(vec!["text"; copies]))
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    let words = [repository("target/release/lazaretto"), "scan".into(), "--as".into(), channel.into()];
+    measure::command(&[&words[..], &vec![file.path().to_owned(); copies]].concat())
 }
 
 fn megabytes_a_second(text: &str, copies: usize, seconds: f64) -> f64 {
@@ -36,11 +37,10 @@ pub fn beside_kingfisher() {
     println!("MB per CPU-second, going out.");
     for (name, text) in ordinary() {
         let directory = tempfile::tempdir().unwrap();
-        let kingfisher = || {
-            let mut command = Command::new(repository(".tools/python/bin/kingfisher"));
-            command.arg("scan").arg(directory.path()).args(["--no-update-check", "--no-validate", "-j", "1"]);
-            measure::command(&mut command).seconds
-        };
+        let (program, options) =
+            (repository(".tools/python/bin/kingfisher"), ["--no-update-check", "--no-validate", "-j", "1"]);
+        let words = [&[program, "scan".into(), directory.path().into()][..], &options.map(Into::into)].concat();
+        let kingfisher = || measure::command(&words).seconds;
         fs::write(directory.path().join("small.txt"), "text").unwrap();
         let start_up = kingfisher();
         // It skips a file that it has seen before.

@@ -14,6 +14,9 @@ fn main() {
         ("growth", filter::growth),
     ];
     let chosen: Vec<String> = std::env::args().skip(1).collect();
+    if chosen.first().is_some_and(|first| first == measure::AS_PARENT) {
+        return measure::run_as_parent(&chosen[1..]);
+    }
     let names = benchmarks.map(|(name, _)| name);
     assert!(chosen.iter().all(|name| names.contains(&&**name)), "ONLY takes some of {names:?}");
     for (name, run) in benchmarks {

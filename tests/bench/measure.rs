@@ -1,6 +1,7 @@
 //! CPU time and memory of other processes.
 
 use std::{
+    ffi::OsStr,
     fs,
     process::{Command, Stdio},
 };
@@ -15,18 +16,29 @@ pub struct Usage {
     pub peak_bytes: u64,
 }
 
-/// The median of several runs.
-pub fn command(command: &mut Command) -> Usage {
-    let mut run = || {
-        let usage =
-            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap().wait4().unwrap();
-        // Both scanners have a status of their own for "found something".
-        assert!(matches!(usage.status.code(), Some(0 | 1 | 200)), "{command:?} ended with {}", usage.status);
-        Usage { seconds: (usage.rusage.utime + usage.rusage.stime).as_secs_f64(), peak_bytes: usage.rusage.maxrss }
+/// The first argument that makes this program run another and print what it used. A child's peak memory counts that of
+/// its parent, so the parent has to be a fresh process.
+pub const AS_PARENT: &str = "--as-parent";
+
+/// The median of several runs of a program and its arguments.
+pub fn command(words: &[impl AsRef<OsStr>]) -> Usage {
+    let run = || {
+        let output = Command::new(std::env::current_exe().unwrap()).arg(AS_PARENT).args(words).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        let (seconds, peak_bytes) = serde_json::from_slice(&output.stdout).unwrap();
+        Usage { seconds, peak_bytes }
     };
     let mut runs: Vec<Usage> = (0..ROUNDS).map(|_| run()).collect();
     runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
     runs.swap_remove(ROUNDS / 2)
+}
+
+pub fn run_as_parent(words: &[String]) {
+    let child = Command::new(&words[0]).args(&words[1..]).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    let usage = child.unwrap().wait4().unwrap();
+    // Both scanners have a status of their own for "found something".
+    assert!(matches!(usage.status.code(), Some(0 | 1 | 200)), "{words:?} ended with {}", usage.status);
+    println!("[{}, {}]", (usage.rusage.utime + usage.rusage.stime).as_secs_f64(), usage.rusage.maxrss);
 }
 
 /// The CPU seconds that workerd, with all its threads, spends while `work` runs.

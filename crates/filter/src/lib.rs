@@ -82,17 +82,16 @@ pub fn scan_with<'a>(model: Model, text: &'a str, channel: Channel) -> Scan<'a> 
         detector.detect(layer, hits);
     });
     let mut hidden = Hits::default();
-    let cleaned = clean::clean(text, channel, &mut hidden);
+    let cleaned = clean::clean(text.into(), channel, &mut hidden);
     hits.append(&mut hidden.list);
     let findings = finding::locate(text, hits);
 
     // Ranges are in the original, so masking has to come before cleaning.
-    let text = match mask_secrets(text, &findings) {
-        Cow::Borrowed(_) => cleaned,
-        Cow::Owned(masked) => {
-            drop(cleaned);
-            Cow::Owned(normalise(&masked, channel).into_owned())
-        }
+    let text = if findings.iter().any(|finding| finding.rule.class == Class::Secret) {
+        drop(cleaned);
+        clean::clean(mask_secrets(text, &findings), channel, &mut Hits::default())
+    } else {
+        cleaned
     };
     let verdict = findings.iter().map(|finding| finding.rule.verdict).max().unwrap_or(Verdict::Pass);
     Scan { verdict, score: detector.score(&findings), findings, text }
@@ -111,7 +110,7 @@ pub fn leaks(text: &str, own_secrets: &[String]) -> Vec<Finding> {
 
 /// The delivered view alone, with no detection. Normalising it again changes nothing.
 pub fn normalise(text: &str, channel: Channel) -> Cow<'_, str> {
-    clean::clean(text, channel, &mut Hits::default())
+    clean::clean(text.into(), channel, &mut Hits::default())
 }
 
 /// The registrable domain of each link.

@@ -18,9 +18,9 @@ static NESTED: Rule =
 const MAX_PASSES: usize = 16;
 
 /// The delivered view. What it drops is reported in `hits`, by its place in `text`.
-pub(crate) fn clean<'a>(text: &'a str, channel: Channel, hits: &mut Hits) -> Cow<'a, str> {
-    let visible = edits::apply(text, |sink| invisible::edit(text, hits, sink));
-    let mut cleaned = visible.map_or(Cow::Borrowed(text), Cow::Owned);
+pub(crate) fn clean<'a>(text: Cow<'a, str>, channel: Channel, hits: &mut Hits) -> Cow<'a, str> {
+    let (visible, length) = (edits::apply(&text, |sink| invisible::edit(&text, hits, sink)), text.len());
+    let mut cleaned = visible.map_or(text, Cow::Owned);
     for _ in 0..MAX_PASSES {
         let current: &str = &cleaned;
         let edited = edits::apply(current, |sink| markup::edit(current, sink)).or_else(|| {
@@ -32,6 +32,6 @@ pub(crate) fn clean<'a>(text: &'a str, channel: Channel, hits: &mut Hits) -> Cow
             edits::apply(&edited, |sink| invisible::edit(&edited, &mut Hits::default(), sink)).unwrap_or(edited),
         );
     }
-    hits.push(&NESTED, 0..text.len());
+    hits.push(&NESTED, 0..length);
     Cow::Borrowed("")
 }

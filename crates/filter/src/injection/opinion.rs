@@ -22,7 +22,7 @@ static CERTAIN: Rule = Rule::new(
 
 /// The log-odds from which a sentence is flagged, and blocked.
 const FLAG: f32 = 1.0;
-const BLOCK_MESSAGE: f32 = 5.0;
+const BLOCK_MESSAGE: f32 = 7.0;
 const BLOCK_CONTENT: f32 = 8.0;
 /// Each sentence is another chance of a false alarm, so past this length a text's log-odds are discounted.
 const LONG_TEXT: f32 = 8192.0;
