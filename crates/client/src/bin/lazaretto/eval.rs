@@ -16,6 +16,7 @@ use lazaretto_protocol::wire_name;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::render::plain;
 use crate::{
     args::{EvalOptions, Kind},
     render::{Printer, Render, printable},
@@ -49,7 +50,7 @@ pub fn run(options: &EvalOptions, printer: &mut Printer<impl Write>) -> Result<(
 fn outcome(path: &Path, line: &Line, default_kind: Kind) -> Result<Outcome> {
     let row: Row = line.parse("a JSON object with a string in `text`, and a `label`")?;
     rows::check_length(row.text.len())?;
-    let label = match &*plain(row.label).trim().to_lowercase() {
+    let label = match &*plain(&row.label).trim().to_lowercase() {
         "attack" | "1" | "true" => Label::Attack,
         "benign" | "0" | "false" => Label::Benign,
         _ => bail!("`label` must be \"attack\" or \"benign\", 1 or 0, or true or false"),
@@ -58,16 +59,12 @@ fn outcome(path: &Path, line: &Line, default_kind: Kind) -> Result<Outcome> {
     let kind = kind.map_err(|_| anyhow!("`channel` must be one of the kinds that --as takes"))?;
     let scan = scan(&row.text, kind.into());
     Ok(Outcome {
-        id: row.id.map_or_else(|| format!("line {}", line.number), plain),
-        source: row.source.map_or_else(|| rows::name(path), plain),
+        id: row.id.as_ref().map_or_else(|| format!("line {}", line.number), plain),
+        source: row.source.as_ref().map_or_else(|| rows::name(path), plain),
         label,
         verdict: scan.verdict,
         score: scan.score,
     })
-}
-
-fn plain(value: Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 impl Render for Report<'_> {

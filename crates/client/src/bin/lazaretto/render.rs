@@ -99,9 +99,13 @@ impl Render for Envelope {
     }
 }
 
+/// A JSON value as text, with no quotes around a string.
+pub fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 impl Render for Row {
     fn render(&self, out: &mut impl Write) -> io::Result<()> {
-        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         write!(out, "{:>4}  {}  {:<12}", self.seq, self.at.format(TIME), plain(&self.event["type"]))?;
         for (name, value) in self.event.as_object().into_iter().flatten().filter(|(name, _)| *name != "type") {
             let value = value
